@@ -1,4 +1,4 @@
-"""The files that a fix changes: read from the checkout, tried in a copy, and written back."""
+"""Trying edited configuration files in a copy of the checkout, and writing them back to the checkout."""
 
 from __future__ import annotations
 
@@ -36,10 +36,14 @@ def edited_copy(
 
 
 def write_back(folder: Path, old: Mapping[str, bytes], new: Mapping[str, bytes]) -> None:
-    """Write all the files or none. `old` is what the configuration was when the project was first built."""
+    """Write all the `new` files or none, and raise if the configuration on disk is not `old` any more.
+
+    `old` has the contents of the configuration files at the time when the project was first built.
+    """
     current = read_contents(folder, {*CONFIGURATION, *new})
-    if changed := sorted(name for name in {*old, *current} if old.get(name) != current.get(name)):
-        raise WheelcheckError(
-            f"{changed[0]} changed while the edit was being tried, so nothing was written; run it again"
-        )
+    for name in sorted(old.keys() | current.keys()):
+        if old.get(name) != current.get(name):
+            raise WheelcheckError(
+                f"{name} changed while the edit was being tried, so nothing was written; run it again"
+            )
     write_all({folder / name: content for name, content in new.items()})

@@ -24,15 +24,25 @@ class Pattern(NamedTuple):
     suffix: str = ""
     is_deep: bool = False
 
+    @classmethod
+    def of_file(cls, path: str) -> Pattern:
+        """Return the pattern that matches this one file."""
+        folder, name = posixpath.split(path)
+        return cls(folder, name)
+
     @property
     def is_whole_folder(self) -> bool:
         return self.is_deep and not (self.name or self.suffix)
 
     def matches(self, path: str) -> bool:
         folder, name = posixpath.split(path)
-        if folder != self.folder and not (self.is_deep and path.startswith(posixpath.join(self.folder, ""))):
-            return False
-        return name == self.name if self.name else name.endswith(self.suffix)
+        if folder != self.folder:
+            is_in_a_subfolder = self.is_deep and path.startswith(posixpath.join(self.folder, ""))
+            if not is_in_a_subfolder:
+                return False
+        if self.name:
+            return name == self.name
+        return name.endswith(self.suffix)
 
     def base(self, escape: Callable[[str], str] = glob.escape) -> str:
         """Return the last part of the glob: the name, or a star and the suffix."""
@@ -42,68 +52,88 @@ class Pattern(NamedTuple):
         return posixpath.join(escape(self.folder), "**" if self.is_deep else "", self.base(escape))
 
     def as_path(self, escape: Callable[[str], str] = glob.escape) -> str:
-        """Like `as_glob`, but write a whole folder as its plain path, for backends that read that as all its files."""
+        """Return the glob, or the plain path for a whole folder, for backends that read a folder as all its files."""
         return escape(self.folder) if self.is_whole_folder else self.as_glob(escape)
 
     def as_gitignore(self) -> str:
-        """Write the pattern as in .gitignore. A name at the top gets a leading slash, or it would match anywhere."""
+        """Return the pattern as in .gitignore. A top-level name gets a leading slash, or it would match anywhere."""
         if self.is_deep and not self.folder:
             return self.as_glob()
         path = self.as_path()
         return path if "/" in path else f"/{path}"
 
 
-def cover(meant: Iterable[str], others: Collection[str], *, whole_folders: bool = False) -> list[Pattern]:
-    """Return patterns that together match every path in `meant`, and none in `others`.
+def as_globs(patterns: Iterable[Pattern], escape: Callable[[str], str] = glob.escape) -> list[str]:
+    return [pattern.as_glob(escape) for pattern in patterns]
+
+
+def as_paths(patterns: Iterable[Pattern]) -> list[str]:
+    return [pattern.as_path() for pattern in patterns]
+
+
+def as_gitignore_lines(patterns: Iterable[Pattern]) -> list[str]:
+    return [pattern.as_gitignore() for pattern in patterns]
+
+
+def cover(wanted: Iterable[str], others: Collection[str], *, whole_folders: bool = False) -> list[Pattern]:
+    """Return patterns that together match every path in `wanted`, and none in `others`.
 
     Wide patterns are preferred, so that the next file of the same kind is covered too. A folder whose files have one
-    suffix gives data/*.json. With `whole_folders`, which is meant for exclusions, it gives the whole folder.
+    suffix gives data/*.json. With `whole_folders`, which is wanted for exclusions, it gives the whole folder.
     """
-    search = _Search(meant, others, whole_folders)
-    found = []
-    for path in search.meant:
+    search = _Search(wanted, others, whole_folders)
+    patterns = []
+    for path in search.wanted:
         if path in search.covered:
             continue
-        pattern = next(filter(search.is_safe, search.candidates(path)), None)
+        pattern = search.widest_safe_pattern(path)
         if pattern is None:
-            found.append(Pattern(*posixpath.split(path)))
+            patterns.append(Pattern.of_file(path))
             search.covered.add(path)
             continue
-        found.append(pattern)
-        # Most dialects skip a hidden file, so that gets a pattern of its own.
-        matched = search.matched_by(pattern)
-        search.covered.update(each for each in matched if not _is_skipped(each, pattern, whole_folders))
-    return found
+        patterns.append(pattern)
+        # In most backends a wildcard skips hidden files, so those are left to get patterns of their own.
+        for matched in search.matched_by(pattern):
+            if not _is_hidden_from(matched, pattern, whole_folders):
+                search.covered.add(matched)
+    return patterns
 
 
-def plain_paths(meant: Collection[str], others: Collection[str]) -> list[str]:
-    """Like `cover`, for a setting that takes no globs.
+def plain_paths(wanted: Collection[str], others: Collection[str]) -> list[str]:
+    """Return paths of files and folders that cover `wanted`, for a setting that takes no globs.
 
-    Each path is given by the outermost folder that holds none of the `others`, or else by itself.
+    Each file is represented by the outermost folder that holds none of the `others`, or else by its own path.
     """
-    shared = folders_above(set(others).difference(meant))
-    found = set()
-    for path in meant:
-        candidates = {path, *parents(path)} - shared
-        found.add(min(candidates, key=len))
-    return sorted(found)
+    folders_with_others = folders_above(set(others).difference(wanted))
+    paths = set()
+    for path in wanted:
+        candidates = {path, *parents(path)} - folders_with_others
+        paths.add(min(candidates, key=len))
+    return sorted(paths)
 
 
 class _Search:
     """The state of one call of `cover`. Its methods are cached, and each looks only below one folder."""
 
-    def __init__(self, meant: Iterable[str], others: Collection[str], whole_folders: bool) -> None:
-        self.meant = sorted(set(meant))
+    def __init__(self, wanted: Iterable[str], others: Collection[str], whole_folders: bool) -> None:
+        self.wanted = sorted(set(wanted))
         self.covered: set[str] = set()
-        self._others = sorted(set(others).difference(self.meant))
+        self._others = sorted(set(others).difference(self.wanted))
         self._whole_folders = whole_folders
-        self._folders_with_others = {"", *map(posixpath.dirname, self._others)}
+        self._folders_with_others = {posixpath.dirname(path) for path in self._others} | {""}
         self.is_safe = cache(self._is_safe)
         self.matched_by = cache(self._matched_by)
         self.has_several_suffixes = cache(self._has_several_suffixes)
-        self.folder_around = cache(self._folder_around)
+        self.common_folder = cache(self._common_folder)
 
-    def candidates(self, path: str) -> Iterator[Pattern]:
+    def widest_safe_pattern(self, path: str) -> Pattern | None:
+        """Return the widest pattern with a wildcard that matches the path and none of the others, if there is one."""
+        for pattern in self._candidates(path):
+            if self.is_safe(pattern):
+                return pattern
+        return None
+
+    def _candidates(self, path: str) -> Iterator[Pattern]:
         """Yield the patterns with a wildcard that match the path, the widest first."""
         folder, name = posixpath.split(path)
         suffix = posixpath.splitext(name)[1]
@@ -114,46 +144,67 @@ class _Search:
             else:
                 yield Pattern("", name, is_deep=True)
         outermost_first = list(parents(path))[::-1]
-        for above in outermost_first:
-            whole = Pattern(above, is_deep=True)
-            if self._whole_folders or (self.has_several_suffixes(above) and not _is_skipped(path, whole, False)):
-                yield whole
+        yield from self._whole_folder_candidates(path, outermost_first)
         if not suffix or name == "py.typed":
             return
-        for top in ("", *outermost_first):
-            around = self.folder_around(top, suffix)
-            # To include **/*.json from the project's folder would also ship ignored files, as in a virtual environment.
-            if around is not None and (around or self._whole_folders):
-                deep = Pattern(around, suffix=suffix, is_deep=True)
-                if not _is_skipped(path, deep, self._whole_folders):
-                    yield deep
+        yield from self._deep_suffix_candidates(path, suffix, outermost_first)
         flat = Pattern(folder, suffix=suffix)
         is_the_only_one = len(self.matched_by(flat)) == 1
+        # A single file is given by its name if it is to be excluded, or if it lies beside files that must not match.
         is_better_named = is_the_only_one and (self._whole_folders or folder in self._folders_with_others)
         if not (name.startswith(".") or is_better_named):
             yield flat
 
+    def _whole_folder_candidates(self, path: str, folders: list[str]) -> Iterator[Pattern]:
+        """Yield patterns such as data/**/*. For an inclusion, that is done only if the files have several suffixes."""
+        for folder in folders:
+            pattern = Pattern(folder, is_deep=True)
+            is_hidden = _is_hidden_from(path, pattern, whole_folders=False)
+            if self._whole_folders or (self.has_several_suffixes(folder) and not is_hidden):
+                yield pattern
+
+    def _deep_suffix_candidates(self, path: str, suffix: str, folders: list[str]) -> Iterator[Pattern]:
+        """Yield patterns such as data/**/*.json, if the files with that suffix are in several folders."""
+        for top in ("", *folders):
+            common = self.common_folder(top, suffix)
+            if common is None:
+                continue
+            # To include **/*.json from the project's folder would also ship ignored files, as in a virtual environment.
+            if common == "" and not self._whole_folders:
+                continue
+            pattern = Pattern(common, suffix=suffix, is_deep=True)
+            if not _is_hidden_from(path, pattern, self._whole_folders):
+                yield pattern
+
     def _is_safe(self, pattern: Pattern) -> bool:
-        return not any(map(pattern.matches, paths_below(pattern.folder, self._others)))
+        return not any(pattern.matches(path) for path in paths_below(pattern.folder, self._others))
 
     def _matched_by(self, pattern: Pattern) -> list[str]:
-        """Return the files that the pattern matches, of those that have no pattern yet."""
-        below = paths_below(pattern.folder, self.meant)
-        return [path for path in below if path not in self.covered and pattern.matches(path)]
+        """Return the wanted files that the pattern matches, and that no earlier pattern covers."""
+        matched = []
+        for path in paths_below(pattern.folder, self.wanted):
+            if path not in self.covered and pattern.matches(path):
+                matched.append(path)
+        return matched
 
     def _has_several_suffixes(self, folder: str) -> bool:
-        whole = Pattern(folder, is_deep=True)
-        visible = [path for path in self.matched_by(whole) if not _is_skipped(path, whole, False)]
-        return len({posixpath.splitext(path)[1] for path in visible}) > 1
+        whole_folder = Pattern(folder, is_deep=True)
+        suffixes = set()
+        for path in self.matched_by(whole_folder):
+            if not _is_hidden_from(path, whole_folder, whole_folders=False):
+                suffixes.add(posixpath.splitext(path)[1])
+        return len(suffixes) > 1
 
-    def _folder_around(self, top: str, suffix: str) -> str | None:
+    def _common_folder(self, top: str, suffix: str) -> str | None:
         """Return the innermost folder around the files with this suffix below `top`, if they are in several folders."""
-        folders = set(map(posixpath.dirname, self.matched_by(Pattern(top, suffix=suffix, is_deep=True))))
+        paths = self.matched_by(Pattern(top, suffix=suffix, is_deep=True))
+        folders = {posixpath.dirname(path) for path in paths}
         return posixpath.commonpath(folders) if len(folders) > 1 else None
 
 
-def _is_skipped(path: str, pattern: Pattern, whole_folders: bool) -> bool:
-    """Whether a backend's wildcard would skip the path, because it is hidden or in a hidden folder."""
+def _is_hidden_from(path: str, pattern: Pattern, whole_folders: bool) -> bool:
+    """Return whether a backend's wildcard would skip the path, because it is hidden or in a hidden folder."""
     if pattern.name or (whole_folders and pattern.is_whole_folder):
         return False
-    return "/." in f"/{path.removeprefix(pattern.folder).lstrip('/')}"
+    relative = path.removeprefix(pattern.folder).lstrip("/")
+    return relative.startswith(".") or "/." in relative

@@ -15,7 +15,7 @@ from .project import Project
 
 
 class Declarations:
-    """Turns corrections into edits. There is no edit for a field that is dynamic, or is set in setup.py."""
+    """The edits for corrections of metadata. There is no edit for a field that is dynamic, or is set in setup.py."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -23,7 +23,9 @@ class Declarations:
 
     def edits_for(self, correction: Correction) -> Iterable[Edit]:
         if correction.field == "dependency":
-            return () if self._has_own_module(correction.old) else self.require(Requirement(correction.new))
+            if self._has_own_module(correction.old):
+                return ()
+            return self.require(Requirement(correction.new))
         if correction.field == "python":
             specifier = self._with_floor(correction.new)
             return self.require_python(specifier) if specifier else ()
@@ -43,31 +45,38 @@ class Declarations:
         return ()
 
     def classifiers(self) -> tuple[Setting, list[str]]:
-        """Return the place of the classifiers, and those that it lists."""
+        """Return the setting that holds the classifiers, and the classifiers that it lists."""
         return Setting("project", "classifiers"), self.configuration.strings("project.classifiers")
 
     def _respell(self, old: str, new: str) -> Iterable[Edit]:
-        place, listed = self.classifiers()
-        if old in listed:
-            yield Remove(place, old) if new in listed else Replace(place, old, new)
+        setting, listed = self.classifiers()
+        if old not in listed:
+            return
+        if new in listed:
+            yield Remove(setting, old)
+        else:
+            yield Replace(setting, old, new)
 
     def _has_own_module(self, name: str) -> bool:
-        """Whether the checkout has this module. It is then no dependency, even if a published project has its name."""
+        """Return whether the checkout has this module, which is then no dependency, whatever is published."""
         path = name.replace(".", "/")
         return bool(self.project.find(f"{path}.py") or self.project.find(f"{path}/__init__.py"))
 
     def _with_floor(self, floor: str) -> str | None:
         """Return Requires-Python with a higher lower bound, or None if its other clauses exclude that Python."""
         wheel = self.project.wheel
-        old = (wheel.metadata.requires_python if wheel else None) or SpecifierSet()
+        declared = wheel.metadata.requires_python if wheel else None
+        old = declared or SpecifierSet()
         version = Version(floor)
         if not allows(old, (version.major, version.minor)):
             return None
         clauses = [f">={floor}"]
         for clause in sorted(old, key=str):
             bound = Version(clause.version.removesuffix(".*"))
+            # The new floor makes a clause such as >=3.8 or !=3.0.* redundant.
+            is_redundant = clause.operator in (">", ">=", "!=") and bound < version
             if clause.operator == "~=" and len(bound.release) == 2:
                 clauses[0] = f"~={floor}"
-            elif clause.operator not in (">", ">=", "!=") or bound >= version:
+            elif not is_redundant:
                 clauses.append(str(clause))
         return ",".join(clauses)

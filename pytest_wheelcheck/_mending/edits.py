@@ -1,4 +1,4 @@
-"""A fix as data. A hint's words and the change that `wheelcheck fix` makes both come from it."""
+"""Edits of a project's configuration, as data. A hint describes them in words, and `wheelcheck fix` makes them."""
 
 from __future__ import annotations
 
@@ -13,9 +13,10 @@ Entry = str | dict[str, Any]
 
 
 class Setting(NamedTuple):
-    """A key of a settings file. `table` is dotted, and a number in it picks one of a list of tables.
+    """A key in a configuration file.
 
-    In setup.py, `table` is the argument that holds `key`, if any does.
+    `table` is a dotted name. A number in it is an index into a list of tables, as in "tool.wheelcheck.overrides.0".
+    In setup.py, `table` is the argument of `setup()` that holds `key`, or is empty if `key` is an argument itself.
     """
 
     table: str
@@ -33,10 +34,10 @@ class Setting(NamedTuple):
             return f"`{name}` in setup.py"
         # In TOML, a key with dots or stars is one key only in quotes.
         is_bare = self.file == "setup.cfg" or self.key.replace("-", "_").isidentifier()
-        key = f"`{self.key if is_bare else spelt(self.key)}`"
+        key = self.key if is_bare else spelt(self.key)
         if not self.table:
-            return f"{key} in {self.file}"
-        words = f"{key} in [{self.table}]"
+            return f"`{key}` in {self.file}"
+        words = f"`{key}` in [{self.table}]"
         return words if self.file == "pyproject.toml" else f"{words} of {self.file}"
 
 
@@ -52,7 +53,7 @@ class Add:
     one_per_line: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
-        return f"add {listing(map(spelt, self.entries), 12)} to {self.place}"
+        return f"add {_listed(self.entries)} to {self.place}"
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Prune:
     entries: list[str]
 
     def __str__(self) -> str:
-        return f"remove {listing(map(spelt, self.entries), 12)} from {self.place}"
+        return f"remove {_listed(self.entries)} from {self.place}"
 
 
 @dataclass(frozen=True)
@@ -177,12 +178,14 @@ class Fix(NamedTuple):
     def can_be_made(self) -> bool:
         """Whether `wheelcheck fix` can make the edits by itself. It never edits setup.py, which is code."""
         for edit in self.edits:
-            if isinstance(edit, ByHand) or (isinstance(edit, Change) and edit.place.file == "setup.py"):
+            changes_setup_py = isinstance(edit, Change) and edit.place.file == "setup.py"
+            if changes_setup_py or isinstance(edit, ByHand):
                 return False
         return bool(self.required_edits)
 
     @property
     def left_to_declare(self) -> list[Edit]:
+        """The optional changes to setup.py, which the user is asked to make."""
         return [edit for edit in self.edits if isinstance(edit, DeclareByHand)]
 
     @property
@@ -191,7 +194,7 @@ class Fix(NamedTuple):
         return [edit for edit in self.edits if not isinstance(edit, DeclareByHand)]
 
     def __str__(self) -> str:
-        parts = [self.cause, ", and ".join(map(str, self.edits))]
+        parts = [self.cause, in_words(self.edits)]
         if self.untracked:
             parts.append(f"`git add` {listing(self.untracked, 3)}")
         if self.ignored:
@@ -199,7 +202,16 @@ class Fix(NamedTuple):
         return "; ".join(part for part in parts if part)
 
 
-def add(place: Setting, entries: Iterable[Entry]) -> list[Edit]:
+def add(setting: Setting, entries: Iterable[Entry]) -> list[Edit]:
     """Return a list with one `Add`, or an empty list if there are no entries."""
-    found = list(entries)
-    return [Add(place, found)] if found else []
+    new_entries = list(entries)
+    return [Add(setting, new_entries)] if new_entries else []
+
+
+def in_words(edits: Iterable[Edit]) -> str:
+    """Describe the edits in one sentence."""
+    return ", and ".join(str(edit) for edit in edits)
+
+
+def _listed(entries: Iterable[Entry]) -> str:
+    return listing([spelt(entry) for entry in entries], 12)

@@ -36,32 +36,52 @@ class Moves:
         return bool(self.into_wheel or self.out_of_wheel or self.into_sdist or self.out_of_sdist)
 
 
-def moves_for(project: Project, wanted_changes: Iterable[WantedChange | Correction]) -> Moves:
+def moves_for(project: Project, changes: Iterable[WantedChange | Correction]) -> Moves:
     """Find the files that the changes are about. A file that the source lacks is skipped, as no setting can ship it."""
     moves = Moves()
-    for wanted_change in wanted_changes:
-        if isinstance(wanted_change, Correction):
-            moves.corrections.add(wanted_change)
+    for change in changes:
+        if isinstance(change, Correction):
+            moves.corrections.add(change)
             continue
-        action, paths, archive = wanted_change
+        action, paths, archive = change
         if (action, archive) == ("ship", "wheel"):
             moves.to_create.update(_markers_to_create(project, paths))
             moves.into_wheel.update(project.lost(paths), moves.to_create)
         elif archive == "wheel":
             moves.out_of_wheel.update(_droppable(project, set(paths)))
         elif action == "ship":
-            moves.into_sdist.update(filter(project.sdist_lacks, _in_source(project, paths)))
+            for path in _in_source(project, paths):
+                if project.sdist_lacks(path):
+                    moves.into_sdist.add(path)
         else:
             moves.out_of_sdist.update(paths)
     if not project.misplaced.isdisjoint(source_paths(moves.into_wheel | moves.out_of_wheel)):
         _move_out_of_src(project, moves)
-    moves.into_sdist -= set(source_paths(moves.into_wheel))  # the wheel is built from the sdist
+    # The wheel is built from the sdist, so the edit that ships a file in the wheel ships it in the sdist too.
+    moves.into_sdist -= set(source_paths(moves.into_wheel))
     return moves
 
 
 def fix_for(project: Project, moves: Moves) -> Fix:
     """Return the fix. It has no edits if the backend is unknown, or nothing in its configuration explains the fault."""
-    recipe = recipe_for(project)(project, moves.out_of_wheel)
+    edits = _edits_for(project, moves)
+    entering = moves.into_sdist.union(source_paths(moves.into_wheel))
+    untracked = entering & project.untracked
+    if project.is_in_git:
+        for edit in edits:
+            if isinstance(edit, Create):
+                untracked.add(edit.path)
+    cause = ""
+    if project.backend.obeys_gitignore and not entering.isdisjoint(project.ignored):
+        cause = f"{project.backend.name} leaves out what .gitignore matches"
+    ignored = (entering & project.ignored) - project.source.files
+    return Fix(tuple(edits), cause, tuple(sorted(untracked)), tuple(sorted(ignored)))
+
+
+def _edits_for(project: Project, moves: Moves) -> list[Edit]:
+    """Ask the backend's recipe for the edits. Repeats are removed, and the optional edits come last."""
+    recipe_class = recipe_for(project)
+    recipe = recipe_class(project, moves.out_of_wheel)
     created = sorted(source_paths(moves.to_create))
     edits: list[Edit] = [Create(path) for path in created]
     to_ship = moves.into_wheel if recipe.must_be_told_of_data else moves.into_wheel - moves.to_create
@@ -69,72 +89,82 @@ def fix_for(project: Project, moves: Moves) -> Fix:
         edits += recipe.ship(sorted(to_ship))
     if moves.into_sdist:
         edits += recipe.ship_in_sdist(sorted(moves.into_sdist))
-    moved = set(source_paths(to_ship))
-    if to_drop := [file for file in moves.out_of_wheel if file.source_path not in moved]:
+    # A file that both leaves and enters the wheel only moves to another path, so it must not be excluded.
+    entering = set(source_paths(to_ship))
+    to_drop = [file for file in moves.out_of_wheel if file.source_path not in entering]
+    if to_drop:
         edits += recipe.drop(sorted(to_drop))
     if moves.out_of_sdist:
         edits += recipe.drop_from_sdist(sorted(moves.out_of_sdist))
     for correction in sorted(moves.corrections):
         edits += recipe.declarations(project).edits_for(correction)
-    edits = list({repr(edit): edit for edit in edits}.values())  # drops repeats; an edit with a list has no hash
-    edits.sort(key=lambda edit: isinstance(edit, DeclareByHand))
-    entering = {*source_paths(moves.into_wheel), *moves.into_sdist}
-    untracked = set(entering & project.untracked)
-    if project.is_in_git:
-        untracked.update(edit.path for edit in edits if isinstance(edit, Create))
-    is_gitignored = project.backend.obeys_gitignore and not entering.isdisjoint(project.ignored)
-    cause = f"{project.backend.name} leaves out what .gitignore matches" if is_gitignored else ""
-    ignored = (entering & project.ignored) - project.source.files
-    return Fix(tuple(edits), cause, tuple(sorted(untracked)), tuple(sorted(ignored)))
+    distinct = {repr(edit): edit for edit in edits}  # An edit that holds a list has no hash, so its repr is the key.
+    return sorted(distinct.values(), key=lambda edit: isinstance(edit, DeclareByHand))
 
 
-def with_similar_files(project: Project, wanted_change: WantedChange) -> WantedChange:
-    """Extend a change to the files with the folder and suffix of its lost files. One cause usually loses all."""
-    if (wanted_change.action, wanted_change.archive) != ("ship", "wheel"):
-        return wanted_change
-    # Files without a suffix, such as LICENSE and VERSION, have nothing in common.
-    lost = {kind_of(file.path) for file in project.lost(wanted_change.paths) if posixpath.splitext(file.path)[1]}
+def with_similar_files(project: Project, change: WantedChange) -> WantedChange:
+    """Extend a change to every file with the same folder and suffix as a lost file, as one cause usually loses all."""
+    if (change.action, change.archive) != ("ship", "wheel"):
+        return change
+    lost_kinds = set()
+    for file in project.lost(change.paths):
+        suffix = posixpath.splitext(file.path)[1]
+        if suffix:  # Files without a suffix, such as LICENSE and VERSION, have nothing in common.
+            lost_kinds.add(kind_of(file.path))
     similar = []
-    for kind in lost:
+    for kind in lost_kinds:
         for file in project.of_kind(kind):
             if file.source_path not in project.ignored and not project.backend.excludes(file):
                 similar.append(file.path)
-    return wanted_change._replace(paths=(*wanted_change.paths, *sorted(similar)))
+    return change._replace(paths=(*change.paths, *sorted(similar)))
 
 
 def _droppable(project: Project, paths: set[str]) -> list[PackageFile]:
     """Return the files that an edit can drop. A built extension module is not among them: it needs to be moved."""
     files = [file for file in project.shipped if file.path in paths]
-    built = paths.intersection(project.site).difference(file.path for file in files)
+    from_the_source = {file.path for file in files}
+    built = paths.intersection(project.site) - from_the_source
     if not recipe_for(project).can_drop_what_is_built:
-        built &= set(project.sdist or ())  # to the wheel's build, the sdist's PKG-INFO is a source like any other
-    return files + [PackageFile(path, path) for path in built if not is_extension(path)]
+        # A generated file that is in the sdist, such as PKG-INFO, is a source file when the wheel is built.
+        built &= set(project.sdist or ())
+    for path in built:
+        if not is_extension(path):
+            files.append(PackageFile(path, path))
+    return files
 
 
 def _move_out_of_src(project: Project, moves: Moves) -> None:
-    """Move the files that ship as src/demo/... to demo/..., because only to drop them would empty the wheel."""
-    paths = project.misplaced.union(file.path for file in moves.into_wheel if file.path.startswith("src/"))
-    moves.into_wheel = {file for file in moves.into_wheel if file.path not in paths}
-    moves.into_wheel.update(PackageFile(path.removeprefix("src/"), path) for path in paths)
-    moves.out_of_wheel.update(PackageFile(path, path) for path in project.misplaced)
+    """Move the files that ship as src/demo/... to demo/..., because dropping them would empty the wheel."""
+    wanted_in_src = {file for file in moves.into_wheel if file.path.startswith("src/")}
+    moves.into_wheel -= wanted_in_src
+    for path in project.misplaced.union(file.path for file in wanted_in_src):
+        moves.into_wheel.add(PackageFile(path.removeprefix("src/"), path))
+    for path in project.misplaced:
+        moves.out_of_wheel.add(PackageFile(path, path))
 
 
 def _markers_to_create(project: Project, paths: Iterable[str]) -> Iterator[PackageFile]:
     """Yield each py.typed that the source lacks. It is the only file that we can create, since it is empty."""
     for path in paths:
-        if posixpath.basename(path) == "py.typed" and not project.find(path) and project.wheel:
-            place = project.source.source_path(project.wheel, path)
-            if place and any(each.startswith(place.removesuffix("py.typed")) for each in project.files):
-                yield PackageFile(path, place)
+        if posixpath.basename(path) != "py.typed" or project.find(path) or not project.wheel:
+            continue
+        source_path = project.source.source_path(project.wheel, path)
+        if not source_path:
+            continue
+        package_folder = source_path.removesuffix("py.typed")
+        if any(file.startswith(package_folder) for file in project.files):
+            yield PackageFile(path, source_path)
 
 
 def _in_source(project: Project, patterns: Iterable[str]) -> Iterator[str]:
     """Yield the source files that the paths, folders and globs name. Without a checkout, a plain path is trusted."""
     for pattern in patterns:
         is_glob = _globs.is_glob(pattern) and _globs.is_valid(pattern)
-        if pattern in project.files or not (project.source.folder or is_glob):
+        is_trusted = not project.source.folder and not is_glob
+        if pattern in project.files or is_trusted:
             yield pattern
         elif is_glob:
-            yield from filter(_globs.matcher(pattern), project.files)
+            matches = _globs.matcher(pattern)
+            yield from (path for path in project.files if matches(path))
         else:
             yield from project.files_below(pattern)

@@ -38,7 +38,9 @@ class Project:
     def untracked(self) -> frozenset[str]:
         """The files that git neither tracks nor ignores."""
         folder = self.source.folder
-        return frozenset(list_files(folder, untracked=True)) - self.source.files if folder else frozenset()
+        if not folder:
+            return frozenset()
+        return frozenset(list_files(folder, untracked=True)) - self.source.files
 
     @cached_property
     def ignored(self) -> frozenset[str]:
@@ -57,40 +59,49 @@ class Project:
     @cached_property
     def in_packages(self) -> list[PackageFile]:
         """The files that lie in the wheel's packages, shipped or not."""
-        found = self.source.installed(self.wheel, self.files) if self.wheel else {}
-        return [PackageFile(*pair) for pair in sorted(found.items())]
+        if not self.wheel:
+            return []
+        source_path_of = self.source.installed(self.wheel, self.files)
+        return [PackageFile(path, source_path) for path, source_path in sorted(source_path_of.items())]
 
     @cached_property
     def shipped(self) -> list[PackageFile]:
         """The wheel's files that come from the source, and not from the build."""
-        places = dict(self.in_packages)
-        found = (PackageFile(path, places.get(path, path)) for path in self.site)
-        return [file for file in found if file.source_path in self.files]
+        source_path_of = dict(self.in_packages)
+        files = []
+        for path in self.site:
+            source_path = source_path_of.get(path, path)
+            if source_path in self.files:
+                files.append(PackageFile(path, source_path))
+        return files
 
     @cached_property
     def misplaced(self) -> frozenset[str]:
         """The shipped files that kept the src/ of their path, because the backend took that folder for a package."""
-        if "src/__init__.py" in self.files or not any(_is_module_in_src(file.path) for file in self.shipped):
+        if "src/__init__.py" in self.files:
             return frozenset()
-        return frozenset(file.path for file in self.shipped if file.path.startswith("src/"))
+        paths = frozenset(file.path for file in self.shipped if file.path.startswith("src/"))
+        has_a_module = any(path.endswith(".py") for path in paths)
+        return paths if has_a_module else frozenset()
 
     def find(self, pattern: str) -> list[PackageFile]:
         """Return the source files that would install at this path, glob or folder.
 
-        Of a folder, the incidental files, which users would not miss, are left out.
+        For a folder, incidental files that users would not miss are left out.
         """
         pattern = pattern.removesuffix("/**")
         for layout in self._layouts:
             names = [pattern]
             if pattern not in layout and _globs.is_glob(pattern) and _globs.is_valid(pattern):
-                names = list(filter(_globs.matcher(pattern), layout))
-            found = []
+                matches = _globs.matcher(pattern)
+                names = [name for name in layout if matches(name)]
+            files = []
             for name in names:
                 for file in layout.get(name, ()):
                     if file.path == name or not file_roles.is_incidental(file.path):
-                        found.append(file)
-            if found:
-                return found
+                        files.append(file)
+            if files:
+                return files
         return []
 
     def lost(self, patterns: Iterable[str]) -> list[PackageFile]:
@@ -98,29 +109,39 @@ class Project:
 
         Extension modules are left out, because in a checkout they are left over from an earlier build.
         """
-        found = {file for pattern in patterns for file in self.find(pattern)}
-        return sorted(file for file in found if file.path not in self.site and not is_extension(file.path))
+        lost = set()
+        for pattern in patterns:
+            for file in self.find(pattern):
+                if file.path not in self.site and not is_extension(file.path):
+                    lost.add(file)
+        return sorted(lost)
 
     def of_kind(self, kind: tuple[str, str]) -> list[PackageFile]:
-        """Return the files in the wheel's packages, shipped or not, for which `kind_of` gives this."""
+        """Return the files in the wheel's packages, shipped or not, that have this (folder, suffix)."""
         return self._by_kind.get(kind, [])
 
     def shipped_beside(self, files: Iterable[PackageFile]) -> list[PackageFile]:
         """Return the shipped files in the same top-level packages as these."""
-        roots = sorted({file.path.partition("/")[0] for file in files})
-        return [file for root in roots for file in self._shipped_by_folder.get(root, ())]
+        shipped: list[PackageFile] = []
+        for name in top_level_names(files):
+            shipped += self._shipped_by_folder.get(name, ())
+        return shipped
 
     def is_in_a_lost_package(self, file: PackageFile) -> bool:
-        """Whether the wheel has nothing at all of the file's top-level package."""
+        """Return whether the wheel has nothing at all of the file's top-level package."""
         return self.wheel is not None and file.path.partition("/")[0] not in self.roots
+
+    def in_lost_packages(self, files: Iterable[PackageFile]) -> list[PackageFile]:
+        """Return those of the files whose top-level package is absent from the wheel."""
+        return [file for file in files if self.is_in_a_lost_package(file)]
 
     def sdist_lacks(self, path: str) -> bool:
         return self.sdist is not None and path not in self.sdist
 
-    def to_include(self, paths: Collection[str]) -> list[Pattern]:
+    def patterns_to_include(self, paths: Collection[str]) -> list[Pattern]:
         """Return patterns that match these files, and would add no other file to the wheel."""
-        if self.source.folder is None:  # an sdist does not show what else a wildcard would match
-            return [Pattern(*posixpath.split(path)) for path in sorted(paths)]
+        if self.source.folder is None:  # An sdist does not show what else a wildcard would match in the checkout.
+            return [Pattern.of_file(path) for path in sorted(paths)]
         return cover(paths, self.not_to_match(paths))
 
     def not_to_match(self, paths: Iterable[str], folder: str = "") -> list[str]:
@@ -129,30 +150,32 @@ class Project:
         That is every file, except the data files that ship already and have the same suffix as one of the paths.
         """
         suffixes = {posixpath.splitext(path)[1] for path in paths} - {".py"}
-        inside = self.files_below(folder)
-        return [
-            path for path in inside if path not in self._shipped_paths or posixpath.splitext(path)[1] not in suffixes
-        ]
+        forbidden = []
+        for path in self.files_below(folder):
+            may_match = path in self._shipped_paths and posixpath.splitext(path)[1] in suffixes
+            if not may_match:
+                forbidden.append(path)
+        return forbidden
 
     def files_below(self, folder: str) -> list[str]:
         return paths_below(folder, self._sorted_files)
 
-    def to_exclude(self, paths: Collection[str]) -> list[Pattern]:
+    def patterns_to_exclude(self, paths: Collection[str]) -> list[Pattern]:
         """Return patterns that match these files, and would remove no other file from the wheel or the sdist."""
         kept = self._shipped_paths.union(self.files if self.sdist is None else self.sdist)
         return cover(paths, kept, whole_folders=True)
 
     @property
     def site(self) -> Collection[str]:
-        """Where each of the wheel's files installs, in site-packages."""
+        """The paths of the wheel's files once they are installed, relative to site-packages."""
         return self.wheel.layout.site if self.wheel else ()
 
     @cached_property
     def _by_kind(self) -> dict[tuple[str, str], list[PackageFile]]:
-        found: dict[tuple[str, str], list[PackageFile]] = {}
+        files_by_kind: dict[tuple[str, str], list[PackageFile]] = {}
         for file in self.in_packages:
-            found.setdefault(kind_of(file.path), []).append(file)
-        return found
+            files_by_kind.setdefault(kind_of(file.path), []).append(file)
+        return files_by_kind
 
     @cached_property
     def _shipped_by_folder(self) -> dict[str, list[PackageFile]]:
@@ -168,8 +191,12 @@ class Project:
 
     @cached_property
     def _layouts(self) -> list[dict[str, list[PackageFile]]]:
-        """The files as they would install from each folder in which a package may lie."""
-        folders = dict.fromkeys([*map(posixpath.dirname, self.roots.values()), "src", ""])
+        """Indexes of the source files by installed path, one for each folder that may hold the top-level packages.
+
+        The first index has the wheel's known packages. The others are guesses for a package that the wheel lacks.
+        """
+        known_folders = [posixpath.dirname(path) for path in self.roots.values()]
+        folders = dict.fromkeys([*known_folders, "src", ""])
         layouts = [_by_path_and_folder(self.in_packages)]
         for folder in folders:
             prefix = posixpath.join(folder, "")
@@ -178,16 +205,13 @@ class Project:
         return layouts
 
 
-def _is_module_in_src(path: str) -> bool:
-    return path.startswith("src/") and path.endswith(".py")
-
-
 def _by_path_and_folder(files: Iterable[PackageFile]) -> dict[str, list[PackageFile]]:
-    found: dict[str, list[PackageFile]] = {}
+    """Index each file under its installed path, and under each folder above that path."""
+    index: dict[str, list[PackageFile]] = {}
     for file in files:
         for name in (file.path, *parents(file.path)):
-            found.setdefault(name, []).append(file)
-    return found
+            index.setdefault(name, []).append(file)
+    return index
 
 
 def kind_of(path: str) -> tuple[str, str]:
@@ -199,10 +223,18 @@ def source_paths(files: Iterable[PackageFile]) -> list[str]:
     return [file.source_path for file in files]
 
 
-def top_places(files: Iterable[PackageFile]) -> list[str]:
-    """Return the source paths of the files' top-level packages: "src/demo" for src/demo/data/a.json."""
-    places = set()
-    for file in files:
-        within_package = file.path.partition("/")[2]
-        places.add(file.source_path.removesuffix(f"/{within_package}") if within_package else file.source_path)
-    return sorted(places)
+def top_level_names(files: Iterable[PackageFile]) -> list[str]:
+    """Return the first part of each file's installed path, sorted and without repeats: "demo" for demo/a.json."""
+    return sorted({file.path.partition("/")[0] for file in files})
+
+
+def source_root(file: PackageFile) -> str:
+    """Return the source path of the file's top-level package or module: "src/demo" for src/demo/data/a.json."""
+    within_package = file.path.partition("/")[2]
+    if not within_package:
+        return file.source_path
+    return file.source_path.removesuffix(f"/{within_package}")
+
+
+def source_roots(files: Iterable[PackageFile]) -> list[str]:
+    return sorted({source_root(file) for file in files})

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 
 class WantedChange(NamedTuple):
-    """Files that an archive should have, or not have. Without `paths`, they are those of the problem.
+    """Files that an archive should have, or should not have. Empty `paths` stand for the paths of the problem.
 
-    A path to ship may be a folder or a glob. Paths are those of the archive: in a wheel, where a file installs.
+    A path to ship may be a folder or a glob. For a wheel, a path is relative to site-packages.
     """
 
     action: Literal["ship", "drop"]
@@ -19,8 +19,10 @@ class WantedChange(NamedTuple):
         return self._replace(paths=tuple(path for path in self.paths if path not in paths))
 
 
-SHIP, DROP = WantedChange("ship"), WantedChange("drop")
-SHIP_IN_SDIST, DROP_FROM_SDIST = WantedChange("ship", archive="sdist"), WantedChange("drop", archive="sdist")
+SHIP = WantedChange("ship")
+DROP = WantedChange("drop")
+SHIP_IN_SDIST = WantedChange("ship", archive="sdist")
+DROP_FROM_SDIST = WantedChange("drop", archive="sdist")
 
 
 def ship(*paths: str) -> WantedChange:

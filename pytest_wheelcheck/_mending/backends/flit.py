@@ -1,4 +1,4 @@
-"""flit-core ships one package whole, so its only settings are those of the sdist."""
+"""The edits for flit-core. It ships one whole package, so its only settings are those of the sdist."""
 
 from __future__ import annotations
 
@@ -9,27 +9,29 @@ from ..._backends import PackageFile
 from ..._backends.flit import Flit
 from ..._backends.patterns import found_by_glob
 from ..._text import listing
-from ..cover import cover
+from ..cover import as_paths, cover
 from ..edits import ByHand, Edit, Setting, add
-from ..project import source_paths, top_places
+from ..project import source_paths, source_roots
 from .recipe import Recipe, unmatched
 
-_INCLUDE, _EXCLUDE = Setting("tool.flit.sdist", "include"), Setting("tool.flit.sdist", "exclude")
+_INCLUDE = Setting("tool.flit.sdist", "include")
+_EXCLUDE = Setting("tool.flit.sdist", "exclude")
 
 
 class FlitRecipe(Recipe):
     backend_class = Flit
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
-        if outside := top_places(filter(self.project.is_in_a_lost_package, files)):
+        outside = source_roots(self.project.in_lost_packages(files))
+        if outside:
             yield ByHand(f"flit ships one package and nothing beside it, so move {outside[0]} into that")
         yield from self._stop_excluding(source_paths(files))
 
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         yield from self._stop_excluding(paths)
-        taken = [*self.patterns(_INCLUDE), *self.project.roots.values()]
-        unnamed = unmatched(paths, taken, _matches)
-        yield from add(_INCLUDE, (each.as_path() for each in self.project.to_include(unnamed)))
+        included = [*self.patterns(_INCLUDE), *self.project.roots.values()]
+        not_included = unmatched(paths, included, _matches)
+        yield from add(_INCLUDE, as_paths(self.project.patterns_to_include(not_included)))
 
     def drop(self, files: list[PackageFile]) -> list[Edit]:
         """Exclude the files from the sdist. That affects only a wheel that is built from the sdist."""
@@ -37,9 +39,13 @@ class FlitRecipe(Recipe):
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
         # An exclusion would hide a secret from our check, and leave it in a wheel that is built from the checkout.
-        if secrets := [path for path in paths if self._is_in_the_package(path) and may_hold_a_secret(path, head=b"")]:
+        secrets = []
+        for path in paths:
+            if self._is_in_the_package(path) and may_hold_a_secret(path, head=b""):
+                secrets.append(path)
+        if secrets:
             return [ByHand(f"flit puts a package's whole folder in the wheel, so move {listing(secrets, 3)} out of it")]
-        return add(_EXCLUDE, (each.as_path() for each in self.project.to_exclude(paths)))
+        return add(_EXCLUDE, as_paths(self.project.patterns_to_exclude(paths)))
 
     def _is_in_the_package(self, path: str) -> bool:
         configuration = self.project.backend.configuration
@@ -49,9 +55,9 @@ class FlitRecipe(Recipe):
 
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
         """Replace the exclusions that match the paths with narrower ones, because nothing overrides `exclude`."""
-        edits, others = self.remove_all(_EXCLUDE, _matches, paths, self.project.files)
-        narrower = cover(others, self.project.files)
-        return [*edits, *add(_EXCLUDE, (each.as_path() for each in narrower))]
+        removals, to_exclude_again = self.remove_all(_EXCLUDE, _matches, paths, self.project.files)
+        narrower = cover(to_exclude_again, self.project.files)
+        return removals + add(_EXCLUDE, as_paths(narrower))
 
 
 def _matches(pattern: str, path: str) -> bool:

@@ -1,4 +1,8 @@
-"""hatchling: patterns are as in .gitignore, and a target's own list replaces the general list of that name."""
+"""The edits for hatchling.
+
+Its patterns are as in .gitignore. A target ("sdist" or "wheel") may have its own list for a key such as `exclude`,
+which then replaces the general list of that name.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +12,11 @@ from ..._backends import PackageFile
 from ..._backends.configuration import as_table
 from ..._backends.hatchling import Hatchling
 from ..._backends.patterns import gitignore_matches, lies_in
-from ..cover import plain_paths
+from ..cover import as_gitignore_lines, plain_paths
 from ..edits import Edit, Remove, Set, Setting, add
-from ..project import source_paths, top_places
+from ..project import source_paths, source_roots
 from ..writing import read_contents
-from .recipe import Recipe
+from .recipe import Recipe, any_matches, unmatched
 
 
 class HatchlingRecipe(Recipe):
@@ -20,49 +24,60 @@ class HatchlingRecipe(Recipe):
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
-        new_packages = top_places(filter(self.project.is_in_a_lost_package, files))
-        edits = list(self._keep_in_place(paths)) or list(self._add_packages(new_packages))
+        new_packages = source_roots(self.project.in_lost_packages(files))
+        edits = list(self._keep_src_in_sdist(paths))
+        if not edits:
+            edits += self._add_packages(new_packages)
+        # Only `artifacts` can ship a file that .gitignore or a remaining exclusion matches.
         to_force = self.project.ignored.intersection(paths).union(self._in_gitignore(paths))
         for target in ("sdist", "wheel"):
             among = self.package_paths if target == "wheel" else self.project.files
-            removal = self.remove_exact(self._place(target, "exclude"), _matches, paths, among)
+            removal = self.remove_exact(self._effective_setting(target, "exclude"), _matches, paths, among)
             to_force |= removal.remaining
             edits += removal.edits
+        outside_new_packages = unmatched(paths, new_packages, _holds)
         edits += self._select("sdist", paths, to_force)
-        edits += self._select("wheel", [each for each in paths if not _lies_in_any(each, new_packages)], to_force)
+        edits += self._select("wheel", outside_new_packages, to_force)
         yield from edits
-        # If nothing else explains the loss, it is `only-packages`, or a .gitignore above the project.
-        yield from self._add_artifacts(sorted(to_force) if edits or to_force else paths)
+        if edits or to_force:
+            yield from self._add_artifacts(sorted(to_force))
+        else:  # Nothing else explains the loss, so its cause is `only-packages`, or a .gitignore above the project.
+            yield from self._add_artifacts(paths)
 
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
-        removal = self.remove_exact(self._place("sdist", "exclude"), _matches, paths, self.project.files)
-        selecting = self._select("sdist", paths, frozenset(removal.remaining))
-        edits = [*self._keep_in_place(paths), *removal.edits, *selecting]
+        exclude = self._effective_setting("sdist", "exclude")
+        removals, still_excluded = self.remove_exact(exclude, _matches, paths, self.project.files)
+        edits = list(self._keep_src_in_sdist(paths))
+        edits += removals
+        edits += self._select("sdist", paths, frozenset(still_excluded))
         yield from edits
-        forced = sorted(removal.remaining) if edits else paths
-        yield from self._extend("sdist", "artifacts", [each.as_gitignore() for each in self.project.to_include(forced)])
+        to_force = sorted(still_excluded) if edits else paths
+        yield from self._extend("sdist", "artifacts", as_gitignore_lines(self.project.patterns_to_include(to_force)))
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Remove the entries that select only these files, and exclude the files that would still ship."""
         paths, shipped = set(source_paths(files)), source_paths(self.project.shipped)
-        left = set(paths)
+        to_exclude = set(paths)
         for key, matches in (("packages", _holds), ("only-include", _holds), ("include", _matches)):
-            place = self._own("wheel", key)
-            removal = self.remove_exact(place, matches, paths, shipped)
-            if removal.edits and len(removal.edits) < len(self.entries(place)):
-                yield from removal.edits
-                named = {path for path in paths if any(matches(each, path) for each in self.patterns(place))}
-                left -= named - removal.remaining
-        yield from self._exclude("wheel", left)
+            setting = self._own_setting("wheel", key)
+            removals, still_selected = self.remove_exact(setting, matches, paths, shipped)
+            # The last entry must stay, because with an empty list hatchling selects files by its defaults.
+            if removals and len(removals) < len(self.entries(setting)):
+                yield from removals
+                selected = paths.difference(unmatched(paths, self.patterns(setting), matches))
+                to_exclude -= selected - still_selected
+        yield from self._exclude("wheel", to_exclude)
 
     def drop_from_sdist(self, paths: list[str]) -> Iterator[Edit]:
         return self._exclude("sdist", set(paths))
 
     def _exclude(self, target: str, paths: set[str]) -> Iterator[Edit]:
         """Exclude the paths. `artifacts` overrides `exclude`, so a path that it matches is also negated there."""
-        forced = {path for path in paths if gitignore_matches(self.patterns(self._place(target, "artifacts")), path)}
-        negations = [f"!{each.as_gitignore()}" for each in self.project.to_exclude(forced)]
+        artifacts = self.patterns(self._effective_setting(target, "artifacts"))
+        forced = {path for path in paths if gitignore_matches(artifacts, path)}
+        negations = [f"!{pattern.as_gitignore()}" for pattern in self.project.patterns_to_exclude(forced)]
         yield from self._extend(target, "artifacts", negations)
-        yield from self._extend(target, "exclude", [each.as_gitignore() for each in self.project.to_exclude(paths)])
+        yield from self._extend(target, "exclude", as_gitignore_lines(self.project.patterns_to_exclude(paths)))
 
     def _in_gitignore(self, paths: list[str]) -> list[str]:
         """Return the paths that .gitignore matches. hatchling reads that file even where there is no repository."""
@@ -71,77 +86,99 @@ class HatchlingRecipe(Recipe):
         patterns = content.decode(errors="replace").splitlines()
         return [path for path in paths if gitignore_matches(patterns, path)]
 
-    def _keep_in_place(self, paths: list[str]) -> Iterator[Edit]:
+    def _keep_src_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         """Stop the sdist from moving files out of src/.
 
         The general `sources` and `packages` strip src/ in the sdist too. A wheel that is built from that sdist then
         finds nothing in src/.
         """
-        lacking = list(filter(self.project.sdist_lacks, paths))
-        sources = self._place("sdist", "sources")
-        stripped = [*self.patterns(sources), *as_table(self.table(sources).get(sources.key))]
-        if any(_lies_in_any(path, stripped) for path in lacking):
-            yield Set(self._own("sdist", "sources"), [])
-        place = self._place("sdist", "packages")
-        folders = self.patterns(place)
-        nested = [each for each in folders if "/" in each.strip("/")]
-        if any(_lies_in_any(path, nested) for path in lacking):
-            if self._place("wheel", "packages") == place:
-                yield from add(self._own("wheel", "packages"), folders)
-            if not self.entries(self._place("sdist", "only-include")):
-                yield from add(self._own("sdist", "only-include"), folders)
-            yield from (Remove(place, each) for each in folders)
-
-    def _add_packages(self, places: list[str]) -> Iterator[Edit]:
-        """Add folders to the wheel's `packages`, and to its `only-include` if it has that list."""
-        if not places:
+        lacking = [path for path in paths if self.project.sdist_lacks(path)]
+        sources = self._effective_setting("sdist", "sources")
+        # `sources` is either a list of prefixes to strip, or a table whose keys are those prefixes.
+        stripped = self.patterns(sources) + list(as_table(self.table(sources).get(sources.key)))
+        if _any_lies_in(lacking, stripped):
+            yield Set(self._own_setting("sdist", "sources"), [])
+        packages = self._effective_setting("sdist", "packages")
+        folders = self.patterns(packages)
+        nested = [folder for folder in folders if "/" in folder.strip("/")]
+        if not _any_lies_in(lacking, nested):
             return
-        packages = self._place("wheel", "packages")
+        if self._effective_setting("wheel", "packages") == packages:
+            yield from add(self._own_setting("wheel", "packages"), folders)
+        if not self.entries(self._effective_setting("sdist", "only-include")):
+            yield from add(self._own_setting("sdist", "only-include"), folders)
+        for folder in folders:
+            yield Remove(packages, folder)
+
+    def _add_packages(self, folders: list[str]) -> Iterator[Edit]:
+        """Add folders to the wheel's `packages`, and to its `only-include` if it has that list."""
+        if not folders:
+            return
+        packages = self._effective_setting("wheel", "packages")
         if self.project.misplaced and "src" in self.entries(packages):
             yield Remove(packages, "src")
         # Once anything is selected, hatchling stops looking for the project's package, so that has to be listed too.
-        has_selection = any(self.entries(self._place("wheel", key)) for key in ("packages", "only-include", "include"))
+        only_include = self._effective_setting("wheel", "only-include")
+        include = self._effective_setting("wheel", "include")
+        has_selection = self.entries(packages) or self.entries(only_include) or self.entries(include)
         discovered = [] if has_selection else list(self.project.roots.values())
-        yield from self._extend("wheel", "packages", [*discovered, *places])
-        if self.entries(only := self._place("wheel", "only-include")):
-            yield from add(only, places)
+        yield from self._extend("wheel", "packages", [*discovered, *folders])
+        if self.entries(only_include):
+            yield from add(only_include, folders)
 
     def _select(self, target: str, paths: list[str], to_force: frozenset[str]) -> Iterator[Edit]:
-        """Extend whichever list says what the target takes. Even `artifacts` must lie within `only-include`."""
-        only, include = self._place(target, "only-include"), self._place(target, "include")
-        if not self.entries(only):
-            only = self._place(target, "packages")
-        if folders := self.patterns(only):
-            outside = [path for path in paths if not _lies_in_any(path, folders)]
-            names = plain_paths(outside, self.project.files)
-            if names and only.key == "packages":
-                only, names = self._own(target, "only-include"), [*folders, *names]
-            yield from add(only, names)
-        elif patterns := self.patterns(include):
-            unmatched = [path for path in paths if path not in to_force and not gitignore_matches(patterns, path)]
-            yield from add(include, (each.as_gitignore() for each in self.project.to_include(unmatched)))
+        """Add the paths to the list that selects the target's files: `only-include`, `packages` or `include`.
+
+        The paths in `to_force` will be listed in `artifacts`. That overrides `include`, but not the other two lists.
+        """
+        limit = self._effective_setting(target, "only-include")
+        if not self.entries(limit):
+            limit = self._effective_setting(target, "packages")
+        folders = self.patterns(limit)
+        if folders:
+            additions = plain_paths(unmatched(paths, folders, _holds), self.project.files)
+            if additions and limit.key == "packages":
+                # A new `only-include` replaces the selection that `packages` made, so it has to repeat those folders.
+                yield from add(self._own_setting(target, "only-include"), folders + additions)
+            else:
+                yield from add(limit, additions)
+            return
+        include = self._effective_setting(target, "include")
+        patterns = self.patterns(include)
+        if not patterns:
+            return
+        not_included = []
+        for path in paths:
+            if path not in to_force and not gitignore_matches(patterns, path):
+                not_included.append(path)
+        yield from add(include, as_gitignore_lines(self.project.patterns_to_include(not_included)))
 
     def _add_artifacts(self, paths: list[str]) -> Iterator[Edit]:
-        patterns = [each.as_gitignore() for each in self.project.to_include(paths)]
-        for place in dict.fromkeys(self._place(target, "artifacts") for target in ("sdist", "wheel")):
-            lacking = [path for path in paths if not gitignore_matches(self.patterns(place), path)]
-            if lacking:
-                yield from add(place, patterns)
+        """Add the paths to `artifacts` for both targets, which may share one list."""
+        new_patterns = as_gitignore_lines(self.project.patterns_to_include(paths))
+        settings = [self._effective_setting("sdist", "artifacts"), self._effective_setting("wheel", "artifacts")]
+        for setting in dict.fromkeys(settings):
+            present = self.patterns(setting)
+            if not all(gitignore_matches(present, path) for path in paths):
+                yield from add(setting, new_patterns)
 
     def _extend(self, target: str, key: str, entries: list[str]) -> list[Edit]:
-        """Add entries for this target only. A new list of its own replaces the general list, so it repeats that."""
+        """Add entries for this target only. A new list for the target replaces the general one, so it repeats it."""
         if not entries:
             return []
-        own, in_effect = self._own(target, key), self._place(target, key)
+        own, in_effect = self._own_setting(target, key), self._effective_setting(target, key)
         inherited = [] if own == in_effect else self.entries(in_effect)
         return add(own, [*inherited, *entries])
 
-    def _place(self, target: str, key: str) -> Setting:
+    def _effective_setting(self, target: str, key: str) -> Setting:
         """Return the setting that is in effect for a target: its own if it has one, or else the general one."""
-        own = self._own(target, key)
-        return own if key in self.table(own) else own._replace(table=own.table.partition(".targets")[0])
+        own = self._own_setting(target, key)
+        if key in self.table(own):
+            return own
+        general_table = own.table.partition(".targets")[0]
+        return own._replace(table=general_table)
 
-    def _own(self, target: str, key: str) -> Setting:
+    def _own_setting(self, target: str, key: str) -> Setting:
         """Return the target's own setting, whether or not the project has it."""
         if "build" in self.project.backend.configuration.toml("hatch.toml"):
             return Setting(f"build.targets.{target}", key, "hatch.toml")
@@ -152,9 +189,9 @@ def _matches(pattern: str, path: str) -> bool:
     return gitignore_matches([pattern], path)
 
 
-def _holds(place: str, path: str) -> bool:
-    return lies_in(path, place.lstrip("/"))
+def _holds(folder: str, path: str) -> bool:
+    return lies_in(path, folder.lstrip("/"))
 
 
-def _lies_in_any(path: str, places: list[str]) -> bool:
-    return any(_holds(place, path) for place in places)
+def _any_lies_in(paths: list[str], folders: list[str]) -> bool:
+    return any(any_matches(folders, path, _holds) for path in paths)

@@ -1,4 +1,4 @@
-"""maturin: globs over the source, in which a folder's name alone means nothing."""
+"""The edits for maturin. Its patterns are globs over the source, and a folder's name alone matches no file in it."""
 
 from __future__ import annotations
 
@@ -8,12 +8,14 @@ from collections.abc import Iterator
 
 from ..._backends import PackageFile
 from ..._backends.maturin import Maturin
-from ..cover import Pattern, cover
+from ..cover import Pattern, as_globs, cover
 from ..edits import Edit, Setting, add
-from ..project import source_paths
-from .recipe import Recipe
+from ..project import source_paths, top_level_names
+from .recipe import Recipe, with_format
 
-_PACKAGES, _INCLUDE, _EXCLUDE = (Setting("tool.maturin", key) for key in ("python-packages", "include", "exclude"))
+_PACKAGES = Setting("tool.maturin", "python-packages")
+_INCLUDE = Setting("tool.maturin", "include")
+_EXCLUDE = Setting("tool.maturin", "exclude")
 
 
 class MaturinRecipe(Recipe):
@@ -21,15 +23,19 @@ class MaturinRecipe(Recipe):
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
-        lost = filter(self.project.is_in_a_lost_package, files)
-        yield from add(_PACKAGES, sorted({file.path.partition("/")[0].removesuffix(".py") for file in lost}))
+        lost = top_level_names(self.project.in_lost_packages(files))
+        new_packages = {name.removesuffix(".py") for name in lost}
+        yield from add(_PACKAGES, sorted(new_packages))
         yield from self._stop_excluding(paths)
-        yield from self._add_for_both(_INCLUDE, self.project.to_include(self.project.ignored.intersection(paths)))
+        ignored_by_git = self.project.ignored.intersection(paths)
+        yield from self._add_for_both(_INCLUDE, self.project.patterns_to_include(ignored_by_git))
 
     def ship_in_sdist(self, paths: list[str]) -> list[Edit]:
-        patterns = self.project.to_include(paths)
-        included = add(_INCLUDE, ({"path": each.as_glob(), "format": "sdist"} for each in patterns))
-        return self._stop_excluding(paths) or included
+        edits = self._stop_excluding(paths)
+        if edits:
+            return edits
+        globs = as_globs(self.project.patterns_to_include(paths))
+        return add(_INCLUDE, with_format(globs, "sdist"))
 
     def drop(self, files: list[PackageFile]) -> list[Edit]:
         return self._exclude(source_paths(files), "wheel")
@@ -38,31 +44,31 @@ class MaturinRecipe(Recipe):
         return self._exclude(paths, "sdist")
 
     def _exclude(self, paths: list[str], archive: str) -> list[Edit]:
-        globs = [each.as_glob(_escape_for_exclude) for each in self.project.to_exclude(paths)]
-        return add(_EXCLUDE, ({"path": each, "format": archive} for each in globs))
+        globs = as_globs(self.project.patterns_to_exclude(paths), _escape_for_exclude)
+        return add(_EXCLUDE, with_format(globs, archive))
 
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
         """Replace the exclusions that match the paths with narrower ones, because nothing overrides `exclude`."""
-        edits, others = self.remove_all(_EXCLUDE, self._matches, paths, self.project.files)
-        return [*edits, *self._add_for_both(_EXCLUDE, cover(others, self.project.files))]
+        removals, to_exclude_again = self.remove_all(_EXCLUDE, self._matches, paths, self.project.files)
+        return removals + self._add_for_both(_EXCLUDE, cover(to_exclude_again, self.project.files))
 
-    def _add_for_both(self, place: Setting, patterns: list[Pattern]) -> list[Edit]:
+    def _add_for_both(self, setting: Setting, patterns: list[Pattern]) -> list[Edit]:
         """Add patterns for both the sdist and the wheel.
 
         A list that has only tables gets tables, because it may be written as [[tables]], which cannot hold a string.
         """
-        escape = _escape_for_exclude if place == _EXCLUDE else glob.escape
-        globs = [each.as_glob(escape) for each in patterns]
-        if self.entries(place) and not self.patterns(place):
-            return add(place, ({"path": each, "format": ["sdist", "wheel"]} for each in globs))
-        return add(place, globs)
+        escape = _escape_for_exclude if setting == _EXCLUDE else glob.escape
+        globs = as_globs(patterns, escape)
+        if self.entries(setting) and not self.patterns(setting):
+            return add(setting, with_format(globs, ["sdist", "wheel"]))
+        return add(setting, globs)
 
     def _matches(self, pattern: str, path: str) -> bool:
-        """Whether an exclusion matches a file by its path in the source, or by its path in the wheel."""
+        """Return whether an exclusion matches a file by its path in the source, or by its path in the wheel."""
         names = [path]
-        for root, place in self.project.roots.items():
-            if path.startswith(f"{place}/"):
-                names.append(root + path.removeprefix(place))
+        for root, source_root in self.project.roots.items():
+            if path.startswith(f"{source_root}/"):
+                names.append(root + path.removeprefix(source_root))
         return any(Maturin.matches([pattern], name) for name in names)
 
 

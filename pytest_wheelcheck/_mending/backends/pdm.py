@@ -1,4 +1,4 @@
-"""pdm-backend: globs from the project's folder, in lists that replace their defaults."""
+"""The edits for pdm-backend. Its patterns are globs from the project's folder, and each list replaces its default."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from ..._backends import PackageFile
 from ..._backends.patterns import found_by_glob
 from ..._backends.pdm import Pdm
 from ..._wheel.litter import litter_of
-from ..cover import cover
+from ..cover import as_globs, as_paths, cover
 from ..edits import Edit, Setting, add
-from ..project import source_paths, top_places
-from .recipe import Recipe, unmatched
+from ..project import source_paths, source_roots
+from .recipe import Recipe, any_matches, unmatched
 
-_INCLUDES, _EXCLUDES, _SOURCE_INCLUDES = (
-    Setting("tool.pdm.build", key) for key in ("includes", "excludes", "source-includes")
-)
+_INCLUDES = Setting("tool.pdm.build", "includes")
+_EXCLUDES = Setting("tool.pdm.build", "excludes")
+_SOURCE_INCLUDES = Setting("tool.pdm.build", "source-includes")
 
 
 class PdmRecipe(Recipe):
@@ -23,42 +23,57 @@ class PdmRecipe(Recipe):
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
-        for place in (_EXCLUDES, _SOURCE_INCLUDES):
-            yield from self._stop_excluding(place, paths)
-        # Once `includes` is set, pdm-backend stops looking for packages.
-        found = [] if self.entries(_INCLUDES) else list(self.project.roots.values())
-        taken = found or self.patterns(_INCLUDES)
-        unnamed_paths = set(unmatched(paths, taken, _matches))
-        unnamed = [file for file in files if file.source_path in unnamed_paths]
-        packages = top_places(filter(self.project.is_in_a_lost_package, unnamed))
-        rest = [file.source_path for file in unnamed if not self.project.is_in_a_lost_package(file)]
-        if unnamed:
-            globs = [each.as_glob() for each in self.project.to_include(rest)]
-            yield from add(_INCLUDES, [*found, *packages, *globs])
+        for setting in (_EXCLUDES, _SOURCE_INCLUDES):
+            yield from self._stop_excluding(setting, paths)
+        # Once `includes` is set, pdm-backend stops looking for packages, so a new list repeats those that it found.
+        discovered = [] if self.entries(_INCLUDES) else list(self.project.roots.values())
+        included = discovered or self.patterns(_INCLUDES)
+        in_new_packages = []
+        other_paths = []
+        for file in files:
+            if any_matches(included, file.source_path, _matches):
+                continue
+            if self.project.is_in_a_lost_package(file):
+                in_new_packages.append(file)
+            else:
+                other_paths.append(file.source_path)
+        if in_new_packages or other_paths:
+            globs = as_globs(self.project.patterns_to_include(other_paths))
+            yield from add(_INCLUDES, discovered + source_roots(in_new_packages) + globs)
 
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         """Use `source-includes` only for files outside the packages, because it keeps its files out of the wheel."""
-        packages = [path.removesuffix("__init__.py") for path in self.project.sdist or () if "/__init__.py" in path]
-        inside = [path for path in paths if path.startswith(tuple(packages)) and not path.startswith("tests/")]
+        inside = self._paths_in_packages(paths)
         yield from self._stop_excluding(_EXCLUDES, paths)
         if self.entries(_INCLUDES):
-            unnamed = unmatched(inside, self.patterns(_INCLUDES), _matches)
-            yield from add(_INCLUDES, (each.as_glob() for each in self.project.to_include(unnamed)))
+            not_included = unmatched(inside, self.patterns(_INCLUDES), _matches)
+            yield from add(_INCLUDES, as_globs(self.project.patterns_to_include(not_included)))
         outside = sorted(set(paths).difference(inside))
-        yield from self._keep_in_sdist_alone([each.as_path() for each in self.project.to_include(outside)])
+        yield from self._keep_in_sdist_alone(as_paths(self.project.patterns_to_include(outside)))
+
+    def _paths_in_packages(self, paths: list[str]) -> list[str]:
+        """Return the paths that lie in one of the sdist's packages, other than tests/."""
+        sdist_paths = self.project.sdist or ()
+        package_folders = tuple(path.removesuffix("__init__.py") for path in sdist_paths if "/__init__.py" in path)
+        inside = []
+        for path in paths:
+            if path.startswith(package_folders) and not path.startswith("tests/"):
+                inside.append(path)
+        return inside
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Exclude litter from both archives, and move the other files to the sdist alone."""
         paths = source_paths(files)
         removal = self.remove_exact(_INCLUDES, _matches, paths, source_paths(self.project.shipped))
         if len(removal.edits) < len(self.entries(_INCLUDES)):
             yield from removal.edits
-        litter = list(filter(litter_of, paths))
+        litter = [path for path in paths if litter_of(path)]
         yield from self.drop_from_sdist(litter)
-        others = self.project.to_exclude(set(paths).difference(litter))
-        yield from self._keep_in_sdist_alone([each.as_path() for each in others])
+        others = set(paths).difference(litter)
+        yield from self._keep_in_sdist_alone(as_paths(self.project.patterns_to_exclude(others)))
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
-        return add(_EXCLUDES, (each.as_path() for each in self.project.to_exclude(paths)))
+        return add(_EXCLUDES, as_paths(self.project.patterns_to_exclude(paths)))
 
     def _keep_in_sdist_alone(self, patterns: list[str]) -> list[Edit]:
         """Add to `source-includes`. A new list replaces the default, which is ["tests"], so it repeats that."""
@@ -68,9 +83,11 @@ class PdmRecipe(Recipe):
         default = ["tests"] if has_tests and not self.entries(_SOURCE_INCLUDES) else []
         return add(_SOURCE_INCLUDES, dict.fromkeys([*default, *patterns]))
 
-    def _stop_excluding(self, place: Setting, paths: list[str]) -> list[Edit]:
-        edits, others = self.remove_all(place, _matches, paths, self.project.files)
-        return [*edits, *add(place, (each.as_path() for each in cover(others, self.project.files)))]
+    def _stop_excluding(self, setting: Setting, paths: list[str]) -> list[Edit]:
+        """Replace the setting's patterns that match the paths with narrower ones."""
+        removals, to_exclude_again = self.remove_all(setting, _matches, paths, self.project.files)
+        narrower = cover(to_exclude_again, self.project.files)
+        return removals + add(setting, as_paths(narrower))
 
 
 def _matches(pattern: str, path: str) -> bool:

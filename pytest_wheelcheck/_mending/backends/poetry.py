@@ -1,21 +1,27 @@
-"""poetry-core: globs from the project's folder. `include` overrules both `exclude` and .gitignore."""
+"""The edits for poetry-core.
+
+Its patterns are globs from the project's folder. `include` overrides both `exclude` and .gitignore.
+"""
 
 from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ..._backends import PackageFile
 from ..._backends.patterns import found_by_glob
 from ..._backends.poetry import Poetry
 from ..._wheel.litter import litter_of
-from ..cover import cover
+from ..cover import as_globs, as_paths, cover
 from ..edits import Add, Edit, Entry, Remove, Setting, add
-from ..project import source_paths, top_places
+from ..project import source_paths, source_root, source_roots
 from .poetry_declarations import PoetryDeclarations
-from .recipe import Recipe, pattern_of
+from .recipe import Recipe, pattern_of, with_format
 
-_PACKAGES, _INCLUDE, _EXCLUDE = (Setting("tool.poetry", key) for key in ("packages", "include", "exclude"))
+_PACKAGES = Setting("tool.poetry", "packages")
+_INCLUDE = Setting("tool.poetry", "include")
+_EXCLUDE = Setting("tool.poetry", "exclude")
 
 
 class PoetryRecipe(Recipe):
@@ -24,58 +30,68 @@ class PoetryRecipe(Recipe):
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
         paths = source_paths(files)
-        edits, excluded = self.remove_exact(_EXCLUDE, found_by_glob, paths, self.package_paths)
-        # `include` keeps a file's path as it is, so it suits only data outside src/. The rest needs `packages`.
-        outside = [file for file in files if not self._is_in_packages(file)]
-        beside = {file for file in outside if file.path == file.source_path and not self._is_code(file)}
-        edits += self._add_packages([file for file in outside if file not in beside])
+        edits, still_excluded = self.remove_exact(_EXCLUDE, found_by_glob, paths, self.package_paths)
+        to_include = still_excluded | self.project.ignored.intersection(paths)
+        for_packages = []
+        for file in files:
+            if self._is_in_packages(file):
+                continue
+            # `include` keeps a file's path as it is, so it suits only data outside src/. The rest needs `packages`.
+            if file.path == file.source_path and not self._is_code(file):
+                to_include.add(file.source_path)
+            else:
+                for_packages.append(file)
+        edits += self._add_packages(for_packages)
         yield from edits
-        forced = {*excluded, *source_paths(beside), *self.project.ignored.intersection(paths)}
-        yield from self._include(forced if edits or forced else paths, ["sdist", "wheel"])
+        if not edits and not to_include:  # Nothing in the settings explains the loss, so `include` has to force it.
+            to_include = set(paths)
+        yield from self._include(to_include, ["sdist", "wheel"])
 
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
-        edits, excluded = self.remove_exact(_EXCLUDE, found_by_glob, paths, self.project.files)
-        yield from edits
-        in_packages = set(self.package_paths)
-        yield from self._include((path for path in paths if path in excluded or path not in in_packages), "sdist")
+        removals, still_excluded = self.remove_exact(_EXCLUDE, found_by_glob, paths, self.project.files)
+        yield from removals
+        outside_packages = set(paths).difference(self.package_paths)
+        yield from self._include(still_excluded | outside_packages, "sdist")
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
         """Limit to the sdist each entry that ships only these files, and exclude the files that are left."""
         paths, shipped = set(source_paths(files)), source_paths(self.project.shipped)
-        left = set(paths)
-        for place in (_PACKAGES, _INCLUDE):
-            for entry in self.entries(place):
-                brought = {path for path in shipped if found_by_glob(_glob_of(entry), path)}
-                if brought and brought <= paths:
-                    left -= brought
-                    yield Remove(place, entry)
-                    if not any(map(litter_of, brought)):
-                        table = {"path": entry} if isinstance(entry, str) else entry
-                        yield Add(place, [table | {"format": "sdist"}])
-        yield from self.drop_from_sdist(sorted(left))
+        to_exclude = set(paths)
+        for setting in (_PACKAGES, _INCLUDE):
+            for entry in self.entries(setting):
+                matched = _matched_by(_glob_of(entry), shipped)
+                if not matched or not matched.issubset(paths):
+                    continue
+                to_exclude -= matched
+                yield Remove(setting, entry)
+                if not any(litter_of(path) for path in matched):
+                    yield Add(setting, [_as_table(entry) | {"format": "sdist"}])
+        yield from self.drop_from_sdist(sorted(to_exclude))
 
     def drop_from_sdist(self, paths: list[str]) -> Iterator[Edit]:
-        """Exclude the paths, and narrow each entry of `include` that matches one, because it would override that."""
+        """Exclude the paths. `include` overrides `exclude`, so each entry there that matches one is narrowed."""
         for entry in self.entries(_INCLUDE):
-            brought = {path for path in self.project.files if found_by_glob(pattern_of(entry), path)}
-            if not brought.isdisjoint(paths):
-                table = {"path": entry} if isinstance(entry, str) else entry
-                yield Remove(_INCLUDE, entry)
-                narrower = cover(brought.difference(paths), self.project.files)
-                yield from add(_INCLUDE, (table | {"path": each.as_glob()} for each in narrower))
-        yield from add(_EXCLUDE, (each.as_path() for each in self.project.to_exclude(paths)))
+            matched = _matched_by(pattern_of(entry), self.project.files)
+            if matched.isdisjoint(paths):
+                continue
+            yield Remove(_INCLUDE, entry)
+            narrower = as_globs(cover(matched.difference(paths), self.project.files))
+            yield from add(_INCLUDE, [_as_table(entry) | {"path": glob} for glob in narrower])
+        yield from add(_EXCLUDE, as_paths(self.project.patterns_to_exclude(paths)))
 
     def _include(self, paths: Iterable[str], formats: str | list[str]) -> list[Edit]:
-        patterns = self.project.to_include(sorted(paths))
-        return add(_INCLUDE, ({"path": each.as_glob(), "format": formats} for each in patterns))
+        globs = as_globs(self.project.patterns_to_include(sorted(paths)))
+        return add(_INCLUDE, with_format(globs, formats))
 
     def _is_in_packages(self, file: PackageFile) -> bool:
-        if entries := [each for each in self.entries(_PACKAGES) if not self._misplaces(each)]:
-            return any(found_by_glob(_glob_of(entry), file.source_path) for entry in entries)
-        return not self.project.is_in_a_lost_package(file)
+        """Return whether `packages` selects the file or, if that is not set, whether poetry finds its package."""
+        entries = [entry for entry in self.entries(_PACKAGES) if not self._misplaces(entry)]
+        if not entries:
+            return not self.project.is_in_a_lost_package(file)
+        return any(found_by_glob(_glob_of(entry), file.source_path) for entry in entries)
 
     def _misplaces(self, entry: Entry) -> bool:
-        """Whether an entry of `packages` ships src/ as a package: it has `include = "src/a"` and no `from = "src"`."""
+        """Return whether an entry of `packages` ships src/ as a package, as `include = "src/a"` does without `from`."""
         return any(found_by_glob(_glob_of(entry), path) for path in self.project.misplaced)
 
     def _is_code(self, file: PackageFile) -> bool:
@@ -88,24 +104,38 @@ class PoetryRecipe(Recipe):
         """
         if not files:
             return
-        places = top_places(files)
+        new_roots = source_roots(files)
+        inside_new_roots = tuple(f"{root}/" for root in new_roots)
         for entry in self.entries(_PACKAGES):
-            if self._misplaces(entry) or any(_glob_of(entry).startswith(f"{place}/") for place in places):
+            if self._misplaces(entry) or _glob_of(entry).startswith(inside_new_roots):
                 yield Remove(_PACKAGES, entry)
-        # Once `packages` is set, poetry stops looking for one.
-        found = [] if self.entries(_PACKAGES) else list(self.project.roots.values())
-        yield from add(_PACKAGES, (_package(*posixpath.split(place)) for place in (*found, *places)))
-        absent = set(self.project.in_packages).difference(self.project.shipped, files)
-        unwanted = (file for file in absent if top_places([file])[0] in places and not self._is_in_packages(file))
-        patterns = cover(set(source_paths(unwanted)) - self.project.ignored, self.project.files, whole_folders=True)
-        yield from add(_EXCLUDE, (each.as_path() for each in patterns))
+        # Once `packages` is set, poetry stops looking for a package, so a new list repeats the one that it found.
+        discovered = [] if self.entries(_PACKAGES) else list(self.project.roots.values())
+        yield from add(_PACKAGES, [_package_entry(root) for root in discovered + new_roots])
+        unwanted = set()
+        for file in set(self.project.in_packages).difference(self.project.shipped, files):
+            if source_root(file) in new_roots and not self._is_in_packages(file):
+                unwanted.add(file.source_path)
+        patterns = cover(unwanted - self.project.ignored, self.project.files, whole_folders=True)
+        yield from add(_EXCLUDE, as_paths(patterns))
 
 
-def _package(folder: str, name: str) -> Entry:
+def _package_entry(path: str) -> Entry:
+    """Return the entry of `packages` for a source path: { include = "demo", from = "src" } for src/demo."""
+    folder, name = posixpath.split(path)
     return {"include": name, "from": folder} if folder else {"include": name}
 
 
+def _as_table(entry: Entry) -> dict[str, Any]:
+    return {"path": entry} if isinstance(entry, str) else entry
+
+
+def _matched_by(glob: str, paths: Iterable[str]) -> set[str]:
+    return {path for path in paths if found_by_glob(glob, path)}
+
+
 def _glob_of(entry: Entry) -> str:
+    """Return the glob, from the project's folder, for an entry of `packages` or `include`."""
     if isinstance(entry, dict) and "include" in entry:
         return posixpath.join(str(entry.get("from", "")), str(entry["include"]))
     return pattern_of(entry)

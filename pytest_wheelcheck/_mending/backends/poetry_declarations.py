@@ -17,21 +17,23 @@ _DEPENDENCIES = "tool.poetry.dependencies"
 
 class PoetryDeclarations(Declarations):
     def require(self, requirement: Requirement) -> Iterable[Edit]:
-        others = {canonicalize_name(name) for name in self._dependencies} - {"python"}
-        if not self._is_in_own_table("dependencies", is_set_there=bool(others)):
+        declared = {canonicalize_name(name) for name in self._dependencies} - {"python"}
+        if not self._is_in_own_table("dependencies", is_set_there=bool(declared)):
             return super().require(requirement)
-        if canonicalize_name(requirement.name) in others:  # it is declared as optional, and an extra relies on that
+        # A dependency that is declared and still missing is optional, and an extra relies on that.
+        if canonicalize_name(requirement.name) in declared:
             return ()
         version = str(requirement.specifier) or "*"
-        place = Setting(_DEPENDENCIES, requirement.name)
+        setting = Setting(_DEPENDENCIES, requirement.name)
         if requirement.marker:
-            return [Set(place, {"version": version, "markers": str(requirement.marker).replace('"', "'")})]
-        return [Set(place, version)]
+            return [Set(setting, {"version": version, "markers": str(requirement.marker).replace('"', "'")})]
+        return [Set(setting, version)]
 
     def require_python(self, specifier: str) -> Iterable[Edit]:
         old = self._dependencies.get("python")
         if not self._is_in_own_table("requires-python", is_set_there=old is not None):
             return super().require_python(specifier)
+        # A caret requirement such as ^3.8 keeps its form, and with it its upper bound.
         if isinstance(old, str) and re.fullmatch(r"\^3[\d.]*", old.strip()):
             specifier = "^" + specifier.removeprefix(">=").partition(",")[0]
         return [Set(Setting(_DEPENDENCIES, "python"), specifier)]
@@ -46,6 +48,10 @@ class PoetryDeclarations(Declarations):
         return as_table(self.configuration.value(_DEPENDENCIES))
 
     def _is_in_own_table(self, key: str, *, is_set_there: bool) -> bool:
+        """Return whether the field that [project] calls `key` is to be edited in [tool.poetry].
+
+        `is_set_there` says whether [tool.poetry] already has a value for that field.
+        """
         if self.configuration.value(f"project.{key}"):
             return False
         return is_set_there or not self.configuration.declares(key)

@@ -1,4 +1,4 @@
-"""What is asked of each backend's recipe, and the steps that they share."""
+"""The interface of a backend's recipe, and the steps that the recipes share."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from ..declarations import Declarations
 from ..edits import Edit, Entry, Remove, Setting
 from ..project import Project, source_paths
 
-# Whether a backend's pattern matches a path.
+# A function of this type takes a backend's pattern and a path, and returns whether they match.
 Matches = Callable[[str, str], bool]
 
 
 class Removal(NamedTuple):
-    """The edits that remove patterns from a list, and the paths that the caller has yet to deal with."""
+    """The edits that remove patterns from a list, and the paths that need further edits because of them."""
 
     edits: list[Edit]
     remaining: set[str]
@@ -30,9 +30,9 @@ class Recipe:
     """
 
     backend_class: ClassVar[type[Backend]] = Backend
-    must_be_told_of_data: ClassVar[bool] = False  # a new data file in a package ships only if a setting lists it
-    can_drop_what_is_built: ClassVar[bool] = False  # its exclusions also apply to files that the build makes
-    declarations: ClassVar[type[Declarations]] = Declarations  # where the metadata is edited
+    must_be_told_of_data: ClassVar[bool] = False  # A new data file in a package ships only if a setting lists it.
+    can_drop_what_is_built: ClassVar[bool] = False  # The backend's exclusions also apply to files that the build makes.
+    declarations: ClassVar[type[Declarations]] = Declarations  # This class edits the project's metadata.
 
     def __init__(self, project: Project, leaving: Collection[PackageFile]) -> None:
         """`leaving` are the files that the same fix takes out of the wheel."""
@@ -57,52 +57,64 @@ class Recipe:
     def drop_from_sdist(self, paths: list[str]) -> Iterable[Edit]:
         return ()
 
-    def table(self, place: Setting) -> dict[str, object]:
+    def table(self, setting: Setting) -> dict[str, object]:
         """Return the TOML table that holds a setting."""
-        return as_table(look_up(self.project.backend.configuration.toml(place.file), place.table))
+        return as_table(look_up(self.project.backend.configuration.toml(setting.file), setting.table))
 
-    def entries(self, place: Setting) -> list[Entry]:
-        value = self.table(place).get(place.key)
+    def entries(self, setting: Setting) -> list[Entry]:
+        """Return the strings and tables in a list setting. Empty entries and those of other types are left out."""
+        value = self.table(setting).get(setting.key)
         if not isinstance(value, list):
             return []
-        return [each for each in value if each and isinstance(each, str | dict)]
+        entries: list[Entry] = []
+        for entry in value:
+            if entry and isinstance(entry, str | dict):
+                entries.append(entry)
+        return entries
 
-    def patterns(self, place: Setting) -> list[str]:
-        return [entry for entry in self.entries(place) if isinstance(entry, str)]
+    def patterns(self, setting: Setting) -> list[str]:
+        """Return the entries of a list setting that are plain strings."""
+        return [entry for entry in self.entries(setting) if isinstance(entry, str)]
 
-    def remove_exact(self, place: Setting, matches: Matches, paths: Collection[str], among: Iterable[str]) -> Removal:
+    def remove_exact(self, setting: Setting, matches: Matches, paths: Collection[str], among: Iterable[str]) -> Removal:
         """Remove each pattern that matches some of the `paths`, and no other path in `among`.
 
         A wider pattern stays. The result's `remaining` are those of the `paths` that such a pattern still matches.
         """
         others = set(among).difference(paths)
         removal = Removal([], set())
-        for entry in self.entries(place):
+        for entry in self.entries(setting):
             pattern = pattern_of(entry)
-            if matched := [path for path in paths if matches(pattern, path)]:
-                if any(matches(pattern, path) for path in others):
-                    removal.remaining.update(matched)
-                else:
-                    removal.edits.append(Remove(place, entry))
+            matched = [path for path in paths if matches(pattern, path)]
+            if not matched:
+                continue
+            is_wider = any(matches(pattern, path) for path in others)
+            if is_wider:
+                removal.remaining.update(matched)
+            else:
+                removal.edits.append(Remove(setting, entry))
         return removal
 
-    def remove_all(self, place: Setting, matches: Matches, paths: Collection[str], among: Iterable[str]) -> Removal:
+    def remove_all(self, setting: Setting, matches: Matches, paths: Collection[str], among: Iterable[str]) -> Removal:
         """Remove every pattern that matches any of the `paths`.
 
-        The result's `remaining` are the other paths in `among` that only those patterns matched. They need new ones.
+        The result's `remaining` are the other paths in `among` that only the removed patterns matched. The caller
+        has to add narrower patterns for them.
         """
-        removed = []
-        for entry in self.entries(place):
-            if any(matches(pattern_of(entry), path) for path in paths):
-                removed.append(entry)
-        removed_patterns = [pattern_of(entry) for entry in removed]
-        kept_patterns = [pattern for pattern in self.patterns(place) if pattern not in removed]
-        remaining = set()
+        removal = Removal([], set())
+        removed_patterns = []
+        kept_patterns = []
+        for entry in self.entries(setting):
+            pattern = pattern_of(entry)
+            if any(matches(pattern, path) for path in paths):
+                removal.edits.append(Remove(setting, entry))
+                removed_patterns.append(pattern)
+            elif isinstance(entry, str):
+                kept_patterns.append(pattern)
         for path in set(among).difference(paths):
-            was_matched = any(matches(pattern, path) for pattern in removed_patterns)
-            if was_matched and not any(matches(pattern, path) for pattern in kept_patterns):
-                remaining.add(path)
-        return Removal([Remove(place, entry) for entry in removed], remaining)
+            if any_matches(removed_patterns, path, matches) and not any_matches(kept_patterns, path, matches):
+                removal.remaining.add(path)
+        return removal
 
     @property
     def package_paths(self) -> list[str]:
@@ -110,13 +122,18 @@ class Recipe:
         return source_paths(self.project.in_packages)
 
 
+def any_matches(patterns: Iterable[str], path: str, matches: Matches) -> bool:
+    return any(matches(pattern, path) for pattern in patterns)
+
+
 def unmatched(paths: Iterable[str], patterns: Collection[str], matches: Matches) -> list[str]:
     """Return the paths that none of the patterns matches."""
-    found = []
-    for path in paths:
-        if not any(matches(pattern, path) for pattern in patterns):
-            found.append(path)
-    return found
+    return [path for path in paths if not any_matches(patterns, path, matches)]
+
+
+def with_format(globs: Iterable[str], archives: str | list[str]) -> list[Entry]:
+    """Return entries that apply only to the named archives, such as { path = "a/*", format = "sdist" }."""
+    return [{"path": glob, "format": archives} for glob in globs]
 
 
 def pattern_of(entry: Entry) -> str:

@@ -1,12 +1,10 @@
-"""setuptools: modules ship by package and data by pattern, and each option may be set in any of three files."""
+"""The edits for setuptools, which ships modules by package and data files by pattern."""
 
 from __future__ import annotations
 
 import glob
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
 
@@ -16,117 +14,139 @@ from ..._backends.setuptools import Setuptools
 from ..._text import listing, spelt
 from ..._wheel.layout import folders_above, parents
 from ..._wheel.litter import litter_of
-from ..cover import Pattern, cover
-from ..edits import Add, AddCommands, ByHand, Create, DeclareByHand, Edit, Entry, Remove, Set, Setting, add
+from ..cover import as_globs, cover
+from ..edits import Add, ByHand, Create, DeclareByHand, Edit, Entry, Remove, Set, Setting, add, in_words
 from ..project import source_paths
 from .recipe import Recipe, unmatched
 from .setuptools_declarations import SetuptoolsDeclarations
+from .setuptools_manifest import manifest_edit
 from .setuptools_options import Options
+from .setuptools_packages import (
+    data_among,
+    dotted,
+    files_in,
+    group_by_package,
+    matches_name,
+    modules_among,
+    package_of,
+    packages_of,
+    patterns_to_exclude,
+    patterns_to_include,
+    top_level_modules,
+    with_subpackages,
+)
 
 
 class SetuptoolsRecipe(Recipe):
+    """The recipe for setuptools. A "finder" is `find_packages` in setup.py, or `packages.find` in another file."""
+
     backend_class = Setuptools
     declarations = SetuptoolsDeclarations
     must_be_told_of_data = True
 
-    def entries(self, place: Setting) -> list[Entry]:
-        return list(self._options.values(place))
+    def entries(self, setting: Setting) -> list[Entry]:
+        return list(self._options.values(setting))
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
-        backend = self._backend
+        modules, data = modules_among(files), data_among(files)
         untracked = self.project.untracked.intersection(source_paths(files))
-        if untracked and self._options.takes_tracked_files and not any(map(_is_module, files)):
+        if untracked and self._options.takes_tracked_files and not modules:
             yield ByHand("setuptools-scm ships only what git tracks")
             return
-        modules = [file for file in files if _is_module(file)]
-        data = [file for file in files if not _is_module(file)]
-        yield from self._ship_modules([file for file in modules if _package_of(file) not in self._shipped_packages])
+        outside_shipped_packages = [file for file in modules if package_of(file) not in self._shipped_packages]
+        yield from self._ship_modules(outside_shipped_packages)
         yield from self._stop_excluding_data(data)
-        pruned = [file for file in files if backend.is_pruned(file)]
+        for_the_manifest = [file for file in files if self._backend.is_pruned(file)]
         if self._options.data_belongs_in_the_manifest:
-            pruned += [file for file in data if not backend.including(file)]
+            for_the_manifest += [file for file in data if not self._backend.including(file)]
         else:
-            yield from self._add_data([file for file in data if not self._is_taken(file)], modules)
+            unselected = [file for file in data if not self._is_package_data(file)]
+            yield from self._add_package_data(unselected, modules)
         yield from self._declare_data_folders(data, modules)
-        if pruned:
-            yield from self.ship_in_sdist(source_paths(pruned))
+        if for_the_manifest:
+            yield from self.ship_in_sdist(source_paths(for_the_manifest))
 
     def ship_in_sdist(self, paths: list[str]) -> list[Edit]:
-        return [AddCommands([_command("include", each) for each in self.project.to_include(paths)])]
+        return [manifest_edit("include", self.project.patterns_to_include(paths))]
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
         options = self._options
-        kept = self.staying
-        modules = [file for file in files if _is_module(file) and not litter_of(file.path)]
-        staying = _packages_of(kept)
-        packages = sorted(_packages_of(modules) - staying)
-        if options.discovers_by_itself and (packages or _loose_modules(modules)):
-            yield from self._spell_out_discovery(kept)
-        yield from self._drop_packages(packages, staying)
-        listed = self.entries(options.py_modules)
-        yield from (Remove(options.py_modules, name) for name in _loose_modules(modules) if name in listed)
-        if stuck := [file.source_path for file in modules if _package_of(file) in staying]:
-            yield ByHand(f"setuptools ships every module of a package, so move {listing(stuck, 3)} out of it")
+        modules = [file for file in modules_among(files) if not litter_of(file.path)]
+        kept_packages = packages_of(self.staying)
+        dropped_packages = packages_of(modules) - kept_packages
+        if options.discovers_by_itself and (dropped_packages or top_level_modules(modules)):
+            yield from self._replace_automatic_discovery()
+        yield from self._drop_packages(sorted(dropped_packages), kept_packages)
+        yield from self._remove_listed(options.py_modules, top_level_modules(modules))
+        undroppable = [file.source_path for file in modules if package_of(file) in kept_packages]
+        if undroppable:
+            yield ByHand(f"setuptools ships every module of a package, so move {listing(undroppable, 3)} out of it")
         # A file below a package that stays can still ship as that package's data, even from an excluded subpackage.
-        inside = _files_in(staying, files)
-        if any(map(self._is_taken, inside)) or not modules:
-            yield from self._exclude_data(inside, kept)
+        below_kept = files_in(kept_packages, files)
+        if self._has_package_data(below_kept) or not modules:
+            yield from self._exclude_package_data(below_kept)
         # setuptools warns about an excluded subpackage whose files are in the sdist, so remove them from there too.
-        in_dropped = _files_in(set(packages), inside)
-        if options.includes_package_data and any(map(self._is_taken, in_dropped)):
-            yield from self.drop_from_sdist(source_paths(in_dropped))
+        in_dropped_subpackages = files_in(dropped_packages, below_kept)
+        if options.includes_package_data and self._has_package_data(in_dropped_subpackages):
+            yield from self.drop_from_sdist(source_paths(in_dropped_subpackages))
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
-        return [AddCommands([_command("exclude", each) for each in self.project.to_exclude(paths)])]
+        return [manifest_edit("exclude", self.project.patterns_to_exclude(paths))]
 
     def _ship_modules(self, files: list[PackageFile]) -> Iterator[Edit]:
         options = self._options
-        loose, names = _loose_modules(files), sorted(_packages_of(files))
+        new_modules, new_packages = top_level_modules(files), sorted(packages_of(files))
+        in_lost_packages = self.project.in_lost_packages(files)
         if options.discovers_by_itself:
             # Listing any package or module turns automatic discovery off, so list those that ship already too.
-            if loose or any(map(self.project.is_in_a_lost_package, files)):
-                yield from add(options.packages, [*sorted(self._shipped_packages), *names])
-                yield from add(options.py_modules, [*_loose_modules(self.project.shipped), *loose])
+            if new_modules or in_lost_packages:
+                yield from add(options.packages, sorted(self._shipped_packages) + new_packages)
+                yield from add(options.py_modules, top_level_modules(self.project.shipped) + new_modules)
             return
-        yield from add(options.py_modules, loose)
+        yield from add(options.py_modules, new_modules)
         if not options.has_finder:
-            yield from add(options.packages, names)
+            yield from add(options.packages, new_packages)
             return
-        if any(file.source_path == f"src/{file.path}" and self.project.is_in_a_lost_package(file) for file in files):
+        if any(file.source_path == f"src/{file.path}" for file in in_lost_packages):
             yield from self._search_src()
-        yield from self._have_finder_take(names, files)
+        yield from self._make_finder_include(new_packages, files)
         if not self._backend.finds_namespaces:
-            yield from self._make_packages(files)
+            yield from self._create_init_files(files)
 
     def _search_src(self) -> Iterator[Edit]:
-        """Point the package finder at src/. Unlike automatic discovery, it does not look there by itself."""
+        """Point the package finder at src/. Unlike automatic discovery, a finder does not look there by itself."""
         options = self._options
         where = options.finder("where")
         if where.file == "setup.py":
             if not options.has_package_dir:
                 yield ByHand('in setup.py, give the finder `where="src"`, and add `package_dir={"": "src"}`')
-        elif set(map(posixpath.normpath, self.patterns(where))) <= {"."}:
-            yield Set(where, ["src"] if where.file == "pyproject.toml" else "src")
-            if where.file == "setup.cfg" and not options.has_package_dir:
-                yield Add(where._replace(table="options", key="package_dir"), ["=src"])
+            return
+        searches_only_the_top = all(posixpath.normpath(folder) == "." for folder in self.patterns(where))
+        if not searches_only_the_top:
+            return
+        yield Set(where, ["src"] if where.file == "pyproject.toml" else "src")
+        if where.file == "setup.cfg" and not options.has_package_dir:
+            yield Add(where._replace(table="options", key="package_dir"), ["=src"])
 
-    def _have_finder_take(self, names: list[str], new_modules: list[PackageFile]) -> Iterator[Edit]:
+    def _make_finder_include(self, names: list[str], new_modules: list[PackageFile]) -> Iterator[Edit]:
         """Change the finder's `exclude` and `include`, so that it finds the packages `names` and no unwanted one."""
         if not names:
             return
-        include, exclude = map(self._options.finder, ("include", "exclude"))
+        include, exclude = self._options.finder("include"), self._options.finder("exclude")
         unwanted = self._packages_left_out(new_modules)
-        edits, others = self.remove_all(exclude, _matches_name, names, unwanted.difference(names))
-        yield from (*edits, *add(exclude, sorted(others)))
+        removals, to_exclude_again = self.remove_all(exclude, matches_name, names, unwanted.difference(names))
+        yield from removals
+        yield from add(exclude, sorted(to_exclude_again))
         if self.patterns(include):
-            yield from add(include, _name_patterns(self._unmatched(include, names), unwanted - others))
+            not_included = self._unmatched(include, names)
+            yield from add(include, patterns_to_include(not_included, unwanted - to_exclude_again))
 
     def _find_namespaces(self, new_modules: list[PackageFile]) -> Iterator[Edit]:
         """Make the finder accept namespace packages. It then accepts every folder, so limit it to what should ship."""
         options = self._options
         include = options.finder("include")
         if include.file == "setup.py":
-            limit = "" if self.patterns(include) else f" with `include={spelt(self._own_packages(new_modules))}`"
+            limit = "" if self.patterns(include) else f" with `include={spelt(self._top_level_patterns(new_modules))}`"
             yield ByHand(f"replace `find_packages` in setup.py by `find_namespace_packages`{limit}")
             return
         if include.file == "setup.cfg":
@@ -134,143 +154,163 @@ class SetuptoolsRecipe(Recipe):
         else:
             yield Set(options.finder("namespaces"), True)
         if not self.patterns(include):
-            yield from add(include, self._own_packages(new_modules))
-        tests = [name for name in self._packages_left_out(new_modules) if is_test(f"{name.replace('.', '/')}/")]
-        yield from self._drop_packages(sorted(tests), _packages_of([*self.staying, *new_modules]))
+            yield from add(include, self._top_level_patterns(new_modules))
+        test_packages = []
+        for name in self._packages_left_out(new_modules):
+            if is_test(name.replace(".", "/") + "/"):
+                test_packages.append(name)
+        yield from self._drop_packages(sorted(test_packages), packages_of(self.staying + new_modules))
 
-    def _own_packages(self, new_modules: list[PackageFile]) -> list[str]:
+    def _top_level_patterns(self, new_modules: list[PackageFile]) -> list[str]:
         """Return patterns for the finder's `include` that match the top-level packages: ["demo", "demo.*"]."""
-        names = _packages_of([*self.staying, *new_modules])
-        return _with_subpackages(sorted({name.partition(".")[0] for name in names}))
+        packages = packages_of(self.staying + new_modules)
+        top_level = {name.partition(".")[0] for name in packages}
+        return with_subpackages(sorted(top_level))
 
-    def _unmatched(self, place: Setting, names: Iterable[str]) -> list[str]:
-        return unmatched(names, self.patterns(place), _matches_name)
+    def _unmatched(self, setting: Setting, names: Iterable[str]) -> list[str]:
+        """Return the package names that no pattern in the setting matches."""
+        return unmatched(names, self.patterns(setting), matches_name)
 
     def _declare_data_folders(self, data: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
-        """Declare the folders of the data as packages.
+        """Declare the folders of the data files as packages.
 
         With include-package-data, setuptools warns about an importable folder of data that is not in `packages`.
         """
         options = self._options
         if not options.includes_package_data or options.discovers_by_itself:
             return
-        folders = set()
-        for package, rests in self._by_package(data, [*self.project.shipped_beside(data), *new_modules]).items():
-            for rest in rests:
-                if importable := list(takewhile(str.isidentifier, rest.split("/")[:-1])):
-                    folders.add(".".join([_dotted(package), *importable]))
-        names = sorted(folders.difference(self.entries(options.packages)))
-        edits = list(self._have_finder_take(names, new_modules)) if options.has_finder else add(options.packages, names)
-        if names and options.has_finder and not self._backend.finds_namespaces:
-            edits += self._find_namespaces(new_modules)
+        names = sorted(self._importable_folders(data, new_modules).difference(self.entries(options.packages)))
+        if options.has_finder:
+            edits = list(self._make_finder_include(names, new_modules))
+            if names and not self._backend.finds_namespaces:
+                edits += self._find_namespaces(new_modules)
+        else:
+            edits = add(options.packages, names)
         if options.packages.file != "setup.py":
             yield from edits
-        elif edits:  # an __init__.py would end the warning too, but code that lists the folder would then find it
-            yield DeclareByHand(", and ".join(map(str, edits)))
+        elif edits:  # An __init__.py would end the warning too, but code that lists the folder would then find it.
+            yield DeclareByHand(in_words(edits))
+
+    def _importable_folders(self, data: list[PackageFile], new_modules: list[PackageFile]) -> set[str]:
+        """Return the dotted name of each data file's folder, up to the first part that is no identifier.
+
+        For example, demo/static/en-GB/a.css gives "demo.static". A file directly in a package gives nothing.
+        """
+        names = set()
+        shipped = self.project.shipped_beside(data) + new_modules
+        for package_folder, relative_paths in group_by_package(data, shipped).items():
+            for path in relative_paths:
+                folders = path.split("/")[:-1]
+                importable = list(takewhile(str.isidentifier, folders))
+                if importable:
+                    names.add(".".join([dotted(package_folder), *importable]))
+        return names
 
     def _packages_left_out(self, wanted: list[PackageFile]) -> set[str]:
         """Return the subpackages in the source that do not ship, and that hold none of the `wanted` modules."""
-        return _packages_of(self.project.in_packages) - _packages_of(wanted) - self._shipped_packages
+        return packages_of(self.project.in_packages) - packages_of(wanted) - self._shipped_packages
 
-    def _make_packages(self, files: list[PackageFile]) -> Iterator[Edit]:
+    def _create_init_files(self, files: list[PackageFile]) -> Iterator[Edit]:
         """Create each missing __init__.py above the files, because `find_packages` skips a folder without one.
 
-        A top-level folder without one is a namespace, and must stay so. The finder is then changed instead.
+        A top-level folder without one is a namespace package, and must stay so. The finder is then changed instead.
         """
         needed = set()
         for file in files:
-            depth = file.path.count("/")
-            inits = [f"{folder}/__init__.py" for folder in parents(file.source_path)][:depth]
-            if inits and inits[-1] not in self.project.files:
+            # The source path may have more folders than the installed path, such as src/, which is no package.
+            package_folders = list(parents(file.source_path))[: file.path.count("/")]
+            init_files = [f"{folder}/__init__.py" for folder in package_folders]
+            if init_files and init_files[-1] not in self.project.files:
                 yield from self._find_namespaces(files)
                 return
-            needed.update(inits)
-        yield from map(Create, sorted(needed - self.project.files))
+            needed.update(init_files)
+        for path in sorted(needed - self.project.files):
+            yield Create(path)
 
-    def _spell_out_discovery(self, kept: list[PackageFile]) -> Iterator[Edit]:
+    def _replace_automatic_discovery(self) -> Iterator[Edit]:
         """Replace automatic discovery, which cannot exclude anything, with a finder that finds the same packages."""
         options = self._options
         if options.packages.file != "pyproject.toml":
-            yield ByHand(f"set {options.packages} to a finder, or to {listing(sorted(_packages_of(kept)))}")
-        elif folders := sorted({posixpath.dirname(place) for place in self.project.roots.values()} - {""}):
-            yield from add(options.finder("where"), folders)
-        else:  # without `include`, the finder would take every folder of the project
-            yield from add(options.finder("include"), self._own_packages([]))
-        yield from add(options.py_modules, _loose_modules(kept))
+            yield ByHand(f"set {options.packages} to a finder, or to {listing(sorted(packages_of(self.staying)))}")
+        else:
+            source_folders = {posixpath.dirname(path) for path in self.project.roots.values()} - {""}
+            if source_folders:
+                yield from add(options.finder("where"), sorted(source_folders))
+            else:  # Without `include`, the finder would take every folder of the project.
+                yield from add(options.finder("include"), self._top_level_patterns([]))
+        yield from add(options.py_modules, top_level_modules(self.staying))
 
-    def _exclude_data(self, files: list[PackageFile], kept: list[PackageFile]) -> Iterator[Edit]:
-        for package, rests in self._by_package(files, kept).items():
-            patterns = cover(rests, self._within(_dotted(package), kept), whole_folders=True)
-            # In exclude-package-data, a single star spans folders.
-            globs = (each.as_glob().replace("**/*", "*").replace("**/", "*") for each in patterns)
-            yield from add(self._options.per_package("exclude_package_data", _dotted(package)), globs)
+    def _exclude_package_data(self, files: list[PackageFile]) -> Iterator[Edit]:
+        for package_folder, relative_paths in group_by_package(files, self.staying).items():
+            package = dotted(package_folder)
+            globs = []
+            for pattern in cover(relative_paths, self._paths_within(package, self.staying), whole_folders=True):
+                # In exclude-package-data, a single star spans folders.
+                globs.append(pattern.as_glob().replace("**/*", "*").replace("**/", "*"))
+            yield from add(self._options.per_package("exclude_package_data", package), globs)
 
     def _drop_packages(self, names: list[str], kept: set[str]) -> Iterator[Edit]:
         options = self._options
         if not (options.has_finder or options.discovers_by_itself):
-            listed = self.entries(options.packages)
-            yield from (Remove(options.packages, name) for name in names if name in listed)
+            yield from self._remove_listed(options.packages, names)
             return
         exclude = options.finder("exclude")
-        needed = {each for name in kept for each in _with_parents(name)}
-        patterns = []
-        for name in self._unmatched(exclude, names):
-            # Exclude the outermost package that holds nothing to keep. If even this one does, exclude it alone.
-            droppable = [each for each in _with_parents(name) if each not in needed]
-            patterns += _with_subpackages([droppable[-1]]) if droppable else [name]
-        yield from add(exclude, (each for each in dict.fromkeys(patterns) if each not in self.patterns(exclude)))
+        present = self.patterns(exclude)
+        patterns = patterns_to_exclude(self._unmatched(exclude, names), kept)
+        yield from add(exclude, [pattern for pattern in patterns if pattern not in present])
 
-    def _add_data(self, files: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
-        source_path_of = dict(files)
-        for package, rests in self._by_package(files, [*self.project.shipped_beside(files), *new_modules]).items():
-            place = source_path_of[f"{package}/{rests[0]}"].removesuffix(rests[0])
-            others = [path.removeprefix(place) for path in self.project.not_to_match(rests, place.rstrip("/"))]
-            patterns = (each.as_glob() for each in cover(rests, others))
-            yield from add(self._options.per_package("package_data", _dotted(package)), patterns)
+    def _remove_listed(self, setting: Setting, names: list[str]) -> list[Edit]:
+        """Return an edit that removes each of the names that the setting lists."""
+        listed = self.entries(setting)
+        return [Remove(setting, name) for name in names if name in listed]
+
+    def _add_package_data(self, files: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
+        source_path_of = {file.path: file.source_path for file in files}
+        shipped = self.project.shipped_beside(files) + new_modules
+        for package_folder, relative_paths in group_by_package(files, shipped).items():
+            # The first file shows where the package is in the source, for example in "src/demo/".
+            first = relative_paths[0]
+            source_prefix = source_path_of[f"{package_folder}/{first}"].removesuffix(first)
+            must_not_match = self.project.not_to_match(relative_paths, source_prefix.rstrip("/"))
+            others = [path.removeprefix(source_prefix) for path in must_not_match]
+            setting = self._options.per_package("package_data", dotted(package_folder))
+            yield from add(setting, as_globs(cover(relative_paths, others)))
 
     def _stop_excluding_data(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Replace each pattern of exclude-package-data that matches one of the files by the other paths it matched."""
         if not self._backend.excluded_data:
             return
-        data = [file for file in self.project.in_packages if not _is_module(file)]
-        for key in self._backend.excluded_data:
-            place = self._options.per_package("exclude_package_data", key)
-            edits, others = self.remove_all(place, _matches_name, self._within(key, files), self._within(key, data))
-            yield from (*edits, *add(place, map(glob.escape, sorted(others))))
+        all_data = data_among(self.project.in_packages)
+        for package in self._backend.excluded_data:
+            setting = self._options.per_package("exclude_package_data", package)
+            wanted, among = self._paths_within(package, files), self._paths_within(package, all_data)
+            removals, to_exclude_again = self.remove_all(setting, matches_name, wanted, among)
+            yield from removals
+            yield from add(setting, [glob.escape(path) for path in sorted(to_exclude_again)])
 
-    def _within(self, key: str, files: list[PackageFile]) -> list[str]:
-        """Return the files' paths relative to the package `key`. The keys "" and "*" stand for every package."""
-        if key in ("", "*"):
-            packages = folders_above(file.path for file in self.project.shipped)
-            return [rest for package in packages for rest in self._within(_dotted(package), files)]
-        folder = f"{key.replace('.', '/')}/"
-        return [file.path.removeprefix(folder) for file in files if file.path.startswith(folder)]
+    def _paths_within(self, package: str, files: list[PackageFile]) -> list[str]:
+        """Return the paths of the files in a package, relative to it. The names "" and "*" stand for every package."""
+        if package in ("", "*"):
+            paths = []
+            for folder in folders_above(file.path for file in self.project.shipped):
+                paths += self._paths_within(dotted(folder), files)
+            return paths
+        prefix = package.replace(".", "/") + "/"
+        return [file.path.removeprefix(prefix) for file in files if file.path.startswith(prefix)]
 
-    def _by_package(self, files: list[PackageFile], shipped: list[PackageFile]) -> dict[str, list[str]]:
-        """Group the files by the folder of their package, each as its path relative to that folder.
+    def _has_package_data(self, files: list[PackageFile]) -> bool:
+        return any(self._is_package_data(file) for file in files)
 
-        A file's package is the nearest folder with an __init__.py, or else with a module, or else the top folder.
-        """
-        regular = {posixpath.dirname(file.path) for file in shipped if file.path.endswith("/__init__.py")}
-        with_code = {posixpath.dirname(file.path) for file in shipped if _is_module(file)}
-        found: dict[str, list[str]] = {}
-        for file in files:
-            above = list(parents(file.path))
-            if not above:
-                continue
-            packages = [each for each in above if each in regular] or [each for each in above if each in with_code]
-            package = packages[0] if packages else above[-1]
-            found.setdefault(package, []).append(file.path.removeprefix(f"{package}/"))
-        return found
-
-    def _is_taken(self, file: PackageFile) -> bool:
-        """Whether some setting selects the file as package data. Exclusions are not considered."""
-        options = self._options
-        is_listed = options.takes_tracked_files or bool(self._backend.in_manifest(file))
-        return bool(self._backend.in_package_data(file)) or (options.includes_package_data and is_listed)
+    def _is_package_data(self, file: PackageFile) -> bool:
+        """Return whether some setting selects the file as package data. Exclusions are not considered."""
+        if self._backend.in_package_data(file):
+            return True
+        is_in_sdist = self._options.takes_tracked_files or bool(self._backend.in_manifest(file))
+        return self._options.includes_package_data and is_in_sdist
 
     @cached_property
     def _shipped_packages(self) -> set[str]:
-        return _packages_of(self.project.shipped)
+        return packages_of(self.project.shipped)
 
     @cached_property
     def _backend(self) -> Setuptools:
@@ -280,76 +320,3 @@ class SetuptoolsRecipe(Recipe):
     @cached_property
     def _options(self) -> Options:
         return Options(self._backend)
-
-
-def _is_module(file: PackageFile) -> bool:
-    """Whether setuptools ships the file as a module. A .py file in a folder such as `{{name}}/` is data."""
-    return file.path.endswith(".py") and all(map(str.isidentifier, file.path.split("/")[:-1]))
-
-
-def _package_of(file: PackageFile) -> str:
-    return _dotted(posixpath.dirname(file.path))
-
-
-def _packages_of(files: Iterable[PackageFile]) -> set[str]:
-    return {_package_of(file) for file in files if _is_module(file)} - {""}
-
-
-def _files_in(packages: set[str], files: list[PackageFile]) -> list[PackageFile]:
-    """Return the files that lie at any depth in one of the packages."""
-    return [file for file in files if not packages.isdisjoint(map(_dotted, parents(file.path)))]
-
-
-def _loose_modules(files: Iterable[PackageFile]) -> list[str]:
-    """Return the names of the top-level modules among the files."""
-    return [file.path.removesuffix(".py") for file in files if _is_module(file) and "/" not in file.path]
-
-
-def _dotted(folder: str) -> str:
-    return folder.replace("/", ".")
-
-
-def _matches_name(pattern: str, name: str) -> bool:
-    return fnmatchcase(name, pattern)
-
-
-def _with_subpackages(names: Iterable[str]) -> list[str]:
-    return [pattern for name in names for pattern in (name, f"{name}.*")]
-
-
-def _with_parents(name: str) -> list[str]:
-    """Return a package and its parents, nearest first: ["a.b", "a"] for "a.b"."""
-    return [name, *map(_dotted, parents(name.replace(".", "/")))]
-
-
-def _name_patterns(names: list[str], unwanted: set[str]) -> list[str]:
-    """Return the finder's patterns for these packages, as wide as they can be without matching an unwanted one.
-
-    "demo.*" is better than "demo.sub", because it also finds the next subpackage that is added.
-    """
-    return list(dict.fromkeys(_widest_pattern(name, unwanted) for name in names))
-
-
-def _widest_pattern(name: str, unwanted: set[str]) -> str:
-    for parent in reversed(_with_parents(name)[1:]):
-        pattern = f"{parent}.*"
-        if not any(fnmatchcase(package, pattern) for package in unwanted):
-            return pattern
-    return name
-
-
-def _command(verb: str, pattern: Pattern) -> str:
-    """Return the line of MANIFEST.in for a pattern. `verb` is "include" or "exclude"."""
-    folder = _escaped(pattern.folder)
-    if pattern.is_whole_folder:
-        return f"{'graft' if verb == 'include' else 'prune'} {folder}"
-    if not pattern.is_deep:
-        return f"{verb} {pattern.as_glob(_escaped)}"
-    if folder:
-        return f"recursive-{verb} {folder} {pattern.base(_escaped)}"
-    return f"global-{verb} {pattern.base(_escaped)}"
-
-
-def _escaped(text: str) -> str:
-    """Escape a path for MANIFEST.in. That file has no quoting, so white space and `#` become the wildcard `?`."""
-    return re.sub(r"[\s#]", "?", glob.escape(text))

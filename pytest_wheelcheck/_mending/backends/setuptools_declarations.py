@@ -48,8 +48,11 @@ class SetuptoolsDeclarations(Declarations):
         return self.project.backend
 
     def _is_in_setup_cfg(self, key: str, option: str) -> bool:
-        """`key` names the field in [project], and `option` names it in setup.py and setup.cfg."""
+        """Return whether a field is to be edited in setup.cfg.
+
+        `key` is the field's name in [project], and `option` is its name in setup.py and setup.cfg.
+        """
         if self.configuration.declares(key) or self.configuration.value(f"tool.setuptools.dynamic.{key}"):
             return False
-        is_used = "name" in self._backend.section("metadata") or bool(self._backend.section("options"))
-        return is_used and not self._backend.script.has_setup_argument(option)
+        uses_setup_cfg = "name" in self._backend.section("metadata") or bool(self._backend.section("options"))
+        return uses_setup_cfg and not self._backend.script.has_setup_argument(option)

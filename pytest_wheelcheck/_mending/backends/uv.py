@@ -1,4 +1,4 @@
-"""uv_build ships its modules whole, less what is excluded."""
+"""The edits for uv_build, which ships every file of its modules unless a setting excludes it."""
 
 from __future__ import annotations
 
@@ -8,14 +8,15 @@ from collections.abc import Iterable, Iterator
 from ..._backends import PackageFile
 from ..._backends.patterns import found_by_glob, glob_matches
 from ..._backends.uv import Uv
-from ..cover import Pattern, cover
+from ..cover import Pattern, as_globs, cover
 from ..edits import Edit, Set, Setting, add
-from ..project import source_paths
+from ..project import source_paths, top_level_names
 from .recipe import Recipe, unmatched
 
-_MODULES, _SOURCE_INCLUDE, _SOURCE_EXCLUDE, _WHEEL_EXCLUDE = (
-    Setting(Uv.table, key) for key in ("module-name", "source-include", "source-exclude", "wheel-exclude")
-)
+_MODULES = Setting(Uv.table, "module-name")
+_SOURCE_INCLUDE = Setting(Uv.table, "source-include")
+_SOURCE_EXCLUDE = Setting(Uv.table, "source-exclude")
+_WHEEL_EXCLUDE = Setting(Uv.table, "wheel-exclude")
 
 
 class UvRecipe(Recipe):
@@ -25,40 +26,53 @@ class UvRecipe(Recipe):
         paths = source_paths(files)
         yield from self._stop_excluding(_SOURCE_EXCLUDE, paths, self.project.files)
         yield from self._stop_excluding(_WHEEL_EXCLUDE, paths, self.package_paths)
-        lost = (file for file in files if self.project.is_in_a_lost_package(file))
-        if names := sorted({file.path.partition("/")[0] for file in lost if not self.project.backend.excludes(file)}):
-            given = self.table(_MODULES).get(_MODULES.key)
-            if isinstance(given, str):
-                yield Set(_MODULES, [given, *names])
-            else:
-                yield from add(_MODULES, names if given else [*self.project.roots, *names])
+        # If an exclusion explains why a whole module is absent, then `module-name` is not the cause.
+        unlisted = [file for file in self.project.in_lost_packages(files) if not self.project.backend.excludes(file)]
+        if unlisted:
+            yield from self._add_modules(top_level_names(unlisted))
+
+    def _add_modules(self, names: list[str]) -> list[Edit]:
+        """Add names to `module-name`, which may be a list, a single string, or not set."""
+        current = self.table(_MODULES).get(_MODULES.key)
+        if isinstance(current, str):
+            return [Set(_MODULES, [current, *names])]
+        if current:
+            return add(_MODULES, names)
+        return add(_MODULES, [*self.project.roots, *names])
 
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         yield from self._stop_excluding(_SOURCE_EXCLUDE, paths, self.project.files)
-        taken = [*self.patterns(_SOURCE_INCLUDE), *(f"{place}/**" for place in self.project.roots.values())]
-        unnamed = unmatched(paths, taken, glob_matches)
-        yield from add(_SOURCE_INCLUDE, (each.as_glob(_escaped) for each in self.project.to_include(unnamed)))
+        module_globs = [f"{root}/**" for root in self.project.roots.values()]
+        not_included = unmatched(paths, self.patterns(_SOURCE_INCLUDE) + module_globs, glob_matches)
+        yield from add(_SOURCE_INCLUDE, as_globs(self.project.patterns_to_include(not_included), _escaped))
 
     def drop(self, files: list[PackageFile]) -> list[Edit]:
-        return add(_WHEEL_EXCLUDE, map(_exclusion, self.project.to_exclude(source_paths(files))))
+        return add(_WHEEL_EXCLUDE, _as_exclusions(self.project.patterns_to_exclude(source_paths(files))))
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
-        return add(_SOURCE_EXCLUDE, map(_exclusion, self.project.to_exclude(paths)))
+        return add(_SOURCE_EXCLUDE, _as_exclusions(self.project.patterns_to_exclude(paths)))
 
-    def _stop_excluding(self, place: Setting, paths: list[str], among: Iterable[str]) -> list[Edit]:
+    def _stop_excluding(self, setting: Setting, paths: list[str], among: Iterable[str]) -> list[Edit]:
         """Replace the exclusions that match the paths with narrower ones, because nothing overrides an exclusion."""
-        edits, others = self.remove_all(place, _excludes, paths, among)
-        return [*edits, *add(place, map(_exclusion, cover(others, self.project.files)))]
+        removals, to_exclude_again = self.remove_all(setting, _excludes, paths, among)
+        narrower = cover(to_exclude_again, self.project.files)
+        return removals + add(setting, _as_exclusions(narrower))
 
 
 def _excludes(pattern: str, path: str) -> bool:
     return found_by_glob(Uv.anchored(pattern), path)
 
 
-def _exclusion(pattern: Pattern) -> str:
-    """Write a pattern as an exclusion. It is always a glob, as a folder's path excludes nothing in `wheel-exclude`."""
-    is_anywhere = pattern.is_deep and not pattern.folder
-    return pattern.base(_escaped) if is_anywhere else f"/{pattern.as_glob(_escaped)}"
+def _as_exclusions(patterns: list[Pattern]) -> list[str]:
+    """Write patterns as exclusions. Each is a glob, since a folder's path excludes nothing in `wheel-exclude`."""
+    exclusions = []
+    for pattern in patterns:
+        matches_anywhere = pattern.is_deep and not pattern.folder
+        if matches_anywhere:
+            exclusions.append(pattern.base(_escaped))
+        else:
+            exclusions.append(f"/{pattern.as_glob(_escaped)}")
+    return exclusions
 
 
 def _escaped(text: str) -> str:

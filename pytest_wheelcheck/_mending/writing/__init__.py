@@ -1,7 +1,7 @@
-"""The one way in which the user's files are edited.
+"""Applying edits to the user's configuration files. No other code changes those files.
 
-Each edit is parsed and compared with what it should mean, so nothing else can change. Comments, order, line ends and
-a byte order mark are kept. `apply_edits` edits files on disk; `edited` only computes the new contents.
+Each edited file is parsed again and compared with what it should mean, so nothing else can change. Comments, order,
+line ends and a byte order mark are kept. `apply_edits` edits files on disk; `edited` only computes the new contents.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from ..._disk import write_all
 from ..._settings import read_toml
 from ..edits import AddCommands, Change, Create, Edit, Prune, Replace, Setting, Unset
 from .setup_cfg import edit_setup_cfg, replace_in_setup_cfg, unset_in_setup_cfg
-from .text import CannotEdit, decoded, ended, saved_like
+from .text import CannotEdit, decoded, saved_like, with_final_newline
 from .toml import edit_toml, prune_toml, replace_in_toml, unset_in_toml
 
 __all__ = ["CannotEdit", "apply_edits", "edited", "own_setting", "read_contents"]
@@ -21,7 +21,11 @@ __all__ = ["CannotEdit", "apply_edits", "edited", "own_setting", "read_contents"
 
 def apply_edits(folder: Path, edits: Sequence[Edit]) -> None:
     """Make all the edits, or raise WheelcheckError or OSError and make none. Their paths are relative to `folder`."""
-    old = read_contents(folder, filter(None, map(_file_of, edits)))
+    names = []
+    for edit in edits:
+        if name := _file_of(edit):
+            names.append(name)
+    old = read_contents(folder, names)
     new = edited(old, edits)
     write_all({folder / name: content for name, content in new.items()})
 
@@ -37,21 +41,25 @@ def edited(contents: Mapping[str, bytes], edits: Iterable[Edit]) -> dict[str, by
         if name in contents and name not in before:
             before[name] = after[name] = decoded(contents[name], name)
         after[name] = _with_edit(after.get(name, ""), edit)
-    changed = [name for name in after if after[name] != before.get(name)]
-    return {name: saved_like(contents.get(name, b""), after[name]) for name in changed}
+    changed = {}
+    for name, text in after.items():
+        if text != before.get(name):
+            changed[name] = saved_like(contents.get(name, b""), text)
+    return changed
 
 
 def read_contents(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
-    """Return the contents of those of the files that exist."""
+    """Return the contents of the named files, by name. A file that does not exist is left out."""
     return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
 
 
 def own_setting(file: Path, *keys: str) -> Setting:
-    """Return the place of one of wheelcheck's settings, such as ("ignore",) or ("per-file-ignores", "a/b.py")."""
-    # A settings file other than pyproject.toml needs no heading.
+    """Return one of wheelcheck's own settings in a file, for keys such as "ignore" or "per-file-ignores", "a/b.py"."""
+    # A settings file other than pyproject.toml may have its keys at the top, without [tool.wheelcheck].
     has_heading = file.name == "pyproject.toml" or (file.is_file() and "tool" in read_toml(file))
-    *tables, key = ("tool", "wheelcheck", *keys) if has_heading else keys
-    return Setting(".".join(tables), key, str(file))
+    if has_heading:
+        keys = ("tool", "wheelcheck", *keys)
+    return Setting(".".join(keys[:-1]), keys[-1], str(file))
 
 
 def _file_of(edit: Edit) -> str | None:
@@ -87,4 +95,4 @@ def _with_commands(manifest: str, commands: Sequence[str]) -> str:
     """Append commands to a MANIFEST.in. After a final backslash, only an empty line starts a new command."""
     lines = [line for line in manifest.splitlines() if not line.lstrip().startswith("#")]
     gap = "\n" if lines and lines[-1].endswith("\\") else ""
-    return ended(manifest) + gap + ended("\n".join(commands))
+    return with_final_newline(manifest) + gap + with_final_newline("\n".join(commands))

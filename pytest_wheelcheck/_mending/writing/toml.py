@@ -1,7 +1,7 @@
 """Editing a key of a TOML file.
 
-TOML has several ways to write a table, and no one way of editing suits them all. So several candidates are made, and
-the first is taken that parses to what the edit means.
+TOML has several ways to write a table, and no one way of editing suits them all. So several candidate texts are made,
+and the first one that parses to the expected document is used.
 """
 
 from __future__ import annotations
@@ -20,14 +20,14 @@ from ..._errors import WheelcheckError
 from ..._settings import parse_toml
 from ..._text import spelt
 from ..edits import Add, Change, Prune, Remove, Replace, Set, Setting, Unset
-from .text import CannotEdit, ended, with_one_replaced, with_section
+from .text import CannotEdit, with_final_newline, with_item_replaced, with_one_replaced, with_section
 
 _WIDEST_LINE = 88
-# A line of a TOML list that has one entry and a comment. The groups are the indentation and the comment.
+# This matches a line of a list with one entry and a comment. The groups are the indentation and the comment.
 _COMMENTED_ENTRY = r"""(?m)^([ \t]*)(?:"[^"\n]*"|'[^'\n]*'|\{.*\})[ \t]*,?[ \t]*(#.*)"""
-# A line of a TOML list that has one string, which is the group, and perhaps a comment.
+# This matches a line of a list with one string, which is the group, and perhaps a comment.
 _LINE_OF_A_STRING = r'(?m)^[ \t]*("(?:[^"\\\n]|\\.)*")[ \t]*,?[ \t]*(?:#.*)?\n'
-# The lines below a heading, up to the last that is no comment and not empty.
+# This matches the lines below a heading, up to the last one that is neither a comment nor empty.
 _BODY_OF_A_TABLE = r"(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#\[].*(?:\n|\Z))*"
 _HEADING = r"(?m)^[ \t]*\[.*\n"
 
@@ -42,23 +42,26 @@ def edit_toml(text: str, edit: Change) -> str:
     if isinstance(edit, Set):
         _table_in(expected, edit.place)[edit.place.key] = edit.value
     else:
-        _change(_list_in(expected, edit.place), edit)
-    if _means(text, expected, edit):
+        _apply_to_list(_list_in(expected, edit.place), edit)
+    if _parses_to(text, expected, edit):
         return text
     for candidate in _candidates(text, edit):
-        if _means(candidate, expected, edit):
+        if _parses_to(candidate, expected, edit):
             return candidate
     raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
 
 
 def prune_toml(text: str, edit: Prune) -> str:
-    """Return the text without the entries. If each has its own line, a list of thousands takes one pass."""
+    """Return the text without the entries.
+
+    If each entry has its own line, all are removed in one pass, which matters for a list of thousands.
+    """
     expected = parse_toml(text, edit.place.file)
     entries, unwanted = _list_in(expected, edit.place), set(edit.entries)
     entries[:] = [entry for entry in entries if entry not in unwanted]
-    spellings = set(map(spelt, unwanted))
+    spellings = {spelt(entry) for entry in unwanted}
     candidate = re.sub(_LINE_OF_A_STRING, lambda line: "" if line[1] in spellings else line[0], text)
-    if _means(candidate, expected, edit):
+    if _parses_to(candidate, expected, edit):
         return candidate
     for entry in edit.entries:
         text = edit_toml(text, Remove(edit.place, entry))
@@ -69,77 +72,88 @@ def replace_in_toml(text: str, edit: Replace) -> str:
     """Return the text with one entry of a list replaced, and no other change."""
     expected = parse_toml(text, edit.place.file)
     entries = _list_in(expected, edit.place)
-    entries[:] = [edit.new if entry == edit.old else entry for entry in entries]
+    entries[:] = with_item_replaced(entries, edit.old, edit.new)
     for candidate in with_one_replaced(text, edit.old, edit.new):
-        if _means(candidate, expected, edit):
+        if _parses_to(candidate, expected, edit):
             return candidate
     raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
 
 
-def unset_in_toml(text: str, place: Setting) -> str:
+def unset_in_toml(text: str, setting: Setting) -> str:
     """Return the text without a key, and with no other change in meaning."""
-    expected = parse_toml(text, place.file)
-    _table_in(expected, place).pop(place.key, None)
-    for line in re.finditer(rf"(?m)^[ \t]*{re.escape(place.key)}[ \t]*=.*\n?", text):
+    expected = parse_toml(text, setting.file)
+    _table_in(expected, setting).pop(setting.key, None)
+    for line in re.finditer(rf"(?m)^[ \t]*{re.escape(setting.key)}[ \t]*=.*\n?", text):
         candidate = text[: line.start()] + text[line.end() :]
-        if _means(candidate, expected, Unset(place)):
+        if _parses_to(candidate, expected, Unset(setting)):
             return candidate
-    raise CannotEdit(f"{place} cannot be removed without rewriting its table")
+    raise CannotEdit(f"{setting} cannot be removed without rewriting its table")
 
 
-def _means(text: str, expected: dict[str, Any], edit: Change | Prune | Replace | Unset) -> bool:
-    """Whether the edited text parses to the expected document."""
+def _parses_to(text: str, expected: dict[str, Any], edit: Change | Prune | Replace | Unset) -> bool:
+    """Return whether the edited text parses to the expected document."""
     try:
-        found = parse_toml(text, edit.place.file)
+        document = parse_toml(text, edit.place.file)
         if isinstance(edit, Remove):
-            _list_in(found, edit.place)  # a list of [[tables]] is gone with its last entry
+            # A list of [[tables]] disappears with its last entry. This puts back the empty list that is expected.
+            _list_in(document, edit.place)
     except WheelcheckError:
         return False
-    return found == expected
+    return document == expected
 
 
-def _table_in(document: dict[str, Any], place: Setting) -> dict[str, Any]:
+def _table_in(document: dict[str, Any], setting: Setting) -> dict[str, Any]:
     """Return the table of a setting, and create it if it is missing."""
     table: Any = document
-    for name, following in zip(place.tables, [*place.tables[1:], ""], strict=False):
+    next_names = [*setting.tables[1:], ""]
+    for name, next_name in zip(setting.tables, next_names, strict=False):
         table = table[int(name)] if isinstance(table, list) else table.setdefault(name, {})
-        expected_type = list if following.isdigit() else dict  # a number picks one of a list of tables
+        expected_type = list if next_name.isdigit() else dict  # A number is an index into a list of tables.
         if not isinstance(table, expected_type):
-            raise CannotEdit(f"`{name}` in {place.file} is not a table")
+            raise CannotEdit(f"`{name}` in {setting.file} is not a table")
     return cast("dict[str, Any]", table)
 
 
-def _list_in(document: dict[str, Any], place: Setting) -> list[Any]:
+def _list_in(document: dict[str, Any], setting: Setting) -> list[Any]:
     """Return the list that a setting has, and create it if it is missing."""
-    entries = _table_in(document, place).setdefault(place.key, [])
+    entries = _table_in(document, setting).setdefault(setting.key, [])
     if not isinstance(entries, list):
-        raise CannotEdit(f"{place} is not a list")
+        raise CannotEdit(f"{setting} is not a list")
     return entries
 
 
 def _candidates(text: str, edit: Change) -> Iterator[str]:
-    if isinstance(edit, Remove):  # tomlkit would take the comment out with its entry
+    """Yield texts that may be the result of the edit, in order of preference. The caller checks each of them."""
+    if isinstance(edit, Remove):
+        # tomlkit would remove an entry's comment with the entry, so try cutting each commented entry out as text.
         for line in re.finditer(_COMMENTED_ENTRY, text):
             yield text[: line.end(1)] + text[line.start(2) :]
     else:
-        yield with_section(text, f"[{edit.place.table}]\n{tomlkit.dumps({edit.place.key: _new_value(edit)})}")
-    with suppress(TOMLKitError, ValueError):  # tomlkit refuses some valid files, and some changes to inline tables
+        yield with_section(text, f"[{edit.place.table}]\n{_assignment(edit)}")
+    with suppress(TOMLKitError, ValueError):  # tomlkit refuses some valid files, and some changes to inline tables.
         yield from _candidates_by_tomlkit(text, edit)
     if not isinstance(edit, Remove):
         yield from _candidates_with_a_dotted_key(text, edit)
 
 
+def _assignment(edit: Change) -> str:
+    """Return the TOML line `key = value` for a key that the file lacks."""
+    return tomlkit.dumps({edit.place.key: _new_value(edit)})
+
+
 def _new_value(edit: Change) -> Any:
     """Return the value for a key that the file lacks, or that is to be replaced."""
     if isinstance(edit, Set):
-        return tomlkit.value(spelt(edit.value)) if isinstance(edit.value, dict) else tomlkit.item(edit.value)
+        if isinstance(edit.value, dict):
+            return tomlkit.value(spelt(edit.value))  # This gives an inline table, and not one with a heading.
+        return tomlkit.item(edit.value)
     entries = tomlkit.array()
-    _change(entries, edit)
+    _apply_to_list(entries, edit)
     is_too_wide = len(f"{edit.place.key} = {entries.as_string()}") > _WIDEST_LINE
-    return entries.multiline(is_too_wide or _wants_lines(edit))
+    return entries.multiline(is_too_wide or _wants_one_per_line(edit))
 
 
-def _wants_lines(edit: Change) -> bool:
+def _wants_one_per_line(edit: Change) -> bool:
     return isinstance(edit, Add) and edit.one_per_line
 
 
@@ -152,7 +166,8 @@ def _candidates_by_tomlkit(text: str, edit: Change) -> Iterator[str]:
             table = table[int(name)]
             continue
         if name not in table:
-            table[name] = tomlkit.inline_table()  # a heading would have worked, except inside an inline table
+            # A new heading was tried first. That fails inside an inline table, so this table is inline too.
+            table[name] = tomlkit.inline_table()
         table = table[name]
     if isinstance(edit, Set) or key not in table:
         table[key] = _new_value(edit)
@@ -160,36 +175,43 @@ def _candidates_by_tomlkit(text: str, edit: Change) -> Iterator[str]:
         yield from _candidates_among_tables(text, edit, table[key].unwrap())
         return
     else:
-        if _wants_lines(edit) and "#" not in table[key].as_string():  # tomlkit may move comments when it rewraps
+        # A list with comments is not rewrapped, because tomlkit may move them.
+        if _wants_one_per_line(edit) and "#" not in table[key].as_string():
             table[key].multiline(True)
-        _change(table[key], edit)
+        _apply_to_list(table[key], edit)
     yield tomlkit.dumps(document)
 
 
 def _candidates_with_a_dotted_key(text: str, edit: Add | Set) -> Iterator[str]:
-    """Put the key at the top or below a heading, with each length of dotted name, as in `wheelcheck.ignore = []`."""
-    text = ended(text)
-    assignment = tomlkit.dumps({edit.place.key: _new_value(edit)})
-    for position in [0, *(heading.end() for heading in re.finditer(_HEADING, text))]:
+    """Yield texts that have the key as a dotted name, such as `wheelcheck.ignore = []` below [tool].
+
+    Each length of the name is tried at the top of the file, and below each heading.
+    """
+    text = with_final_newline(text)
+    assignment = _assignment(edit)
+    below_headings = [heading.end() for heading in re.finditer(_HEADING, text)]
+    for position in (0, *below_headings):
         for depth in range(len(edit.place.tables) + 1):
             line = ".".join([*edit.place.tables[depth:], assignment])
             yield text[:position] + line + text[position:]
 
 
 def _candidates_among_tables(text: str, edit: Add | Remove, present: list[Any]) -> Iterator[str]:
-    """Edit a list of [[tables]] as text, since tomlkit takes the comments above the next heading for part of it."""
+    """Edit a list of [[tables]] as text, since tomlkit treats the comments above the next heading as part of it."""
     heading = f"[[{edit.place.table}.{edit.place.key}]]"
     for block in re.finditer(rf"(?m)^{re.escape(heading)}.*\n{_BODY_OF_A_TABLE}", text):
         if isinstance(edit, Remove):
             comments = re.findall(r"(?m)(?:^|(?<=\s))#.*", block[0])
-            yield text[: block.start()] + ended("\n".join(comments)) + text[block.end() :]
+            yield text[: block.start()] + with_final_newline("\n".join(comments)) + text[block.end() :]
         else:
-            new = (entry for entry in edit.entries if isinstance(entry, dict) and entry not in present)
-            tables = "".join(f"\n{heading}\n{tomlkit.dumps(entry)}" for entry in new)
-            yield ended(text[: block.end()]) + tables + text[block.end() :]
+            tables = ""
+            for entry in edit.entries:
+                if isinstance(entry, dict) and entry not in present:
+                    tables += f"\n{heading}\n{tomlkit.dumps(entry)}"
+            yield with_final_newline(text[: block.end()]) + tables + text[block.end() :]
 
 
-def _change(entries: list[Any], edit: Add | Remove) -> None:
+def _apply_to_list(entries: list[Any], edit: Add | Remove) -> None:
     if isinstance(edit, Remove):
         while edit.entry in entries:
             entries.remove(edit.entry)
