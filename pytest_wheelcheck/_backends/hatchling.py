@@ -146,7 +146,8 @@ class Hatchling(Backend):
 
     def _including(self, target: str, path: str) -> list[str]:
         """Return the entries of `force-include` and `artifacts` that put a path into a target, "sdist" or "wheel"."""
-        entries = [source for source in as_table(self._option(target, "force-include")) if lies_in(path, source)]
+        forced = as_table(self._option(target, "force-include"))
+        entries = [source for source in forced if lies_in(path, source)]
         artifacts = strings_in(self._option(target, "artifacts"))
         if gitignore_matches(artifacts, path):  # The whole list is tried first, since a later "!" can undo a match.
             entries += [pattern for pattern in artifacts if gitignore_matches([pattern], path)]

@@ -26,7 +26,11 @@ def has_failed(verdicts: Iterable[Verdict]) -> bool:
 def tally(causes: Iterable[Cause]) -> str:
     """Count the causes by severity, as in '1 error, 2 warnings'."""
     counts = Counter(cause.severity for cause in causes)
-    return ", ".join(count(counts[level], level) for level in SEVERITIES if counts[level]) or "no findings"
+    phrases = []
+    for severity in SEVERITIES:
+        if counts[severity]:
+            phrases.append(count(counts[severity], severity))
+    return ", ".join(phrases) or "no findings"
 
 
 def headline(verdicts: Sequence[Verdict]) -> str:
@@ -78,7 +82,10 @@ def _what_was_checked(verdicts: Sequence[Verdict]) -> str:
     if len(without_by_products(verdicts)) == 1:
         return f"{verdicts[0].filename} and its sdist"
     kinds = Counter(verdict.overview.kind for verdict in verdicts)
-    file_counts = [count(kinds[kind], kind) for kind in ("wheel", "sdist") if kinds[kind]]
+    file_counts = []
+    for kind in ("wheel", "sdist"):
+        if kinds[kind]:
+            file_counts.append(count(kinds[kind], kind))
     releases = listing(by_release(verdicts), 3)
     return f"{releases}, {' and '.join(file_counts)}"
 

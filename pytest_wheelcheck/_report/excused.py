@@ -15,9 +15,11 @@ def count_of_excused(excused: Iterable[tuple[str, str, str, str]]) -> list[str]:
     """
     distinct = {(setting, rule, subject) for setting, _, rule, subject in excused}
     totals = Counter(setting for setting, _, _ in distinct)
-    phrases = {
-        "accept": f"{totals['accept']:,} accepted",
-        "per-file-ignores": f"{totals['per-file-ignores']:,} ignored by path",
-        "ignore": f"{count(totals['ignore'], 'rule')} ignored",
-    }
-    return [text for setting, text in phrases.items() if totals[setting]]
+    phrases = []
+    if totals["accept"]:
+        phrases.append(f"{totals['accept']:,} accepted")
+    if totals["per-file-ignores"]:
+        phrases.append(f"{totals['per-file-ignores']:,} ignored by path")
+    if totals["ignore"]:
+        phrases.append(f"{count(totals['ignore'], 'rule')} ignored")
+    return phrases

@@ -28,7 +28,10 @@ def _entry(verdict: Verdict) -> dict[str, object]:
     }
     if verdict.remarks:
         entry["remarks"] = verdict.remarks
-    accepted = {f"{excused.rule}: {excused.subject}" for excused in verdict.excused if excused.setting == "accept"}
+    accepted = set()
+    for excused in verdict.excused:
+        if excused.setting == "accept":
+            accepted.add(f"{excused.rule}: {excused.subject}")
     if accepted:
         entry["accepted"] = sorted(accepted)
     return entry | _binaries(verdict.overview)

@@ -67,7 +67,10 @@ def skip_lines(verdicts: Sequence[Verdict], left_out: Container[str | None] = ()
         names = dict.fromkeys(outcome.name for _, outcome in skips)
         checks = listing(names, most)
         # Verdicts are told apart by their ids, because a verdict may hold dictionaries and have no hash.
-        holders_by_id = {id(verdict): verdict for verdict, outcome in skips if not outcome.is_of_release}
+        holders_by_id = {}
+        for verdict, outcome in skips:
+            if not outcome.is_of_release:
+                holders_by_id[id(verdict)] = verdict
         holders = list(holders_by_id.values())
         where = "" if _has_every_wheel(holders, verdicts) else _file_names(holders, verdicts)
         if where:

@@ -37,7 +37,8 @@ def wrapped(line: str, width: int | None) -> str:
     indent = " " * (len(line) - len(line.lstrip()) + 4)
     protected = _UNBROKEN.sub(lambda match: match[0].replace(" ", _KEPT_SPACE), plain)
     parts = textwrap.wrap(protected, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
-    first, *rest = [part.replace(_KEPT_SPACE, " ") for part in parts] or [""]
+    parts = [part.replace(_KEPT_SPACE, " ") for part in parts]
+    first, *rest = parts or [""]
     first = line.removesuffix(plain[len(first) :])  # This restores the colour, which only a line's first word has.
     # A part may start with text that a CI runner would take for a command.
     return "\n".join([first, *map(printable, rest)])

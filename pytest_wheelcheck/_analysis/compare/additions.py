@@ -64,8 +64,10 @@ def _is_shared_namespace(wheel: WheelFile, folder: str) -> bool:
     if not modules or "".join(folder_words) == "".join(project_words):
         return False
     # In the project acme-tools, the folder acme is shared if it holds acme.tools.
-    if any(_significant_words(name)[: len(project_words)] == project_words for name in modules):
-        return len(folder_words) < len(project_words)
+    for name in modules:
+        leading_words = _significant_words(name)[: len(project_words)]
+        if leading_words == project_words:
+            return len(folder_words) < len(project_words)
     children = [name for name in modules if name.rpartition(".")[0] == dotted]
     has_loose_modules = any(not wheel.layout.is_package(name) for name in children)
     return not has_loose_modules and not provides(wheel.name, dotted.replace(".", "_"))

@@ -109,7 +109,9 @@ def _renames(old: WheelFile, new: WheelFile, removed: dict[str, str], added: dic
                 renamed[key] = matches.pop()
 
     # Files without a fingerprint, such as an empty __init__.py, move with the rest of their folder.
-    moved_folders = {posixpath.dirname(source): posixpath.dirname(target) for source, target in renamed.items()}
+    moved_folders = {}
+    for old_key, new_key in renamed.items():
+        moved_folders[posixpath.dirname(old_key)] = posixpath.dirname(new_key)
     for key in removed:
         folder, base = posixpath.split(key)
         if key in renamed or folder not in moved_folders:
@@ -172,7 +174,10 @@ def _top_level_name(key: str) -> str:
 
 def lost_files(differences: Changes, new: WheelFile, not_missed: Collection[str]) -> list[str]:
     """Return the removed paths that users would miss. `not_missed` has top-level folders that shipped by mistake."""
-    libraries = {file_roles.unversioned_name(key) for key in manifest_of(new).files if file_roles.is_library(key)}
+    libraries = set()
+    for key in manifest_of(new).files:
+        if file_roles.is_library(key):
+            libraries.add(file_roles.unversioned_name(key))
 
     def is_missed(key: str) -> bool:
         if key in differences.renamed or is_mypyc_helper(key) or _top_level_name(key) in not_missed:

@@ -52,7 +52,11 @@ def not_shipped(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     expected = source.files_of(wheel) | lost_packages(wheel, source) | ignored.meant_to_ship(wheel, source)
     expected |= _imported_neighbours(wheel, source)
     # A backend can be told to install a package's folder into the .data folder instead.
-    in_data_folder = {posixpath.basename(name) for name in layout.files if layout.destination(name)[0] != "site"}
+    in_data_folder = set()
+    for name in layout.files:
+        scheme, _ = layout.destination(name)
+        if scheme != "site":
+            in_data_folder.add(posixpath.basename(name))
     missing = {}
     for path, source_path in sorted(expected.items()):
         # If the wheel has a folder at this path, the source has a link to a folder.
@@ -109,6 +113,7 @@ def _imported_neighbours(wheel: WheelFile, source: SourceTree) -> dict[str, str]
 
     An import counts only if it is not optional, and no requirement provides it.
     """
+    # Each folder that holds a package is a prefix here: "src/", or "" for the project's folder.
     folders = {posixpath.join(posixpath.dirname(place), "") for place in source.places(wheel).values()}
     if not folders or not wheel.has("METADATA"):
         return {}

@@ -29,8 +29,13 @@ def retired_assets(lost: Set[str], previous: WheelFile, wheel: WheelFile) -> set
         return set()
     suffixes = {_suffix(path) for path in assets}
     new_mentions, old_mentions = Mentions(wheel, suffixes), Mentions(previous, suffixes)
-    new_bundles = {_folder_and_suffix(path) for path in wheel.archive.files if _is_new_bundle(path, previous)}
-    folders = {posixpath.dirname(path) for path in wheel.archive.files}
+    folders = set()
+    new_bundles = set()
+    for path in wheel.archive.files:
+        folders.add(posixpath.dirname(path))
+        if _is_new_bundle(path, previous):
+            new_bundles.add(_folder_and_suffix(path))
+
     retired = set()
     assets_by_user: dict[str, list[str]] = {}
     for path in assets:

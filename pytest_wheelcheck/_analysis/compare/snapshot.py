@@ -35,8 +35,12 @@ def section_of(wheel: WheelFile) -> str:
 def lines_of(manifest: Manifest) -> set[str]:
     lines = [str(item) for item in manifest.items]
     lines += [f"file {key}" for key in manifest.files]
-    # A trailing space is escaped, since editors strip and add those.
-    return {re.sub(r" $", r"\\x20", printable(line)) for line in lines}
+    return {_escaped(line) for line in lines}
+
+
+def _escaped(line: str) -> str:
+    """Escape unprintable characters, and also a trailing space, since editors strip and add those."""
+    return re.sub(r" $", r"\\x20", printable(line))
 
 
 def read(path: Path) -> Sections | None:

@@ -80,14 +80,18 @@ def _added_on(system: str, old: Program, new: Program) -> Iterator[AddedImport]:
 
 def disclaims(wheel: WheelFile, system: str) -> bool:
     """Return whether the wheel's classifiers name operating systems, and leave this system out."""
-    classifiers = wheel.metadata.get_all("Classifier")
-    named = {text.split(" :: ")[1] for text in classifiers if text.startswith("Operating System :: ")}
+    named = set()
+    for classifier in wheel.metadata.get_all("Classifier"):
+        if classifier.startswith("Operating System :: "):
+            named.add(classifier.split(" :: ")[1])
     return bool(named) and named.isdisjoint(("OS Independent", *_CLASSIFIERS[system]))
 
 
 def _systems(wheel: WheelFile) -> set[str]:
     """Return the common systems on which the wheel installs."""
-    return {system for system in _MISSING_MODULES if not wheel.platforms.isdisjoint(("pure", system))}
+    if "pure" in wheel.platforms:
+        return set(_MISSING_MODULES)
+    return {system for system in _MISSING_MODULES if system in wheel.platforms}
 
 
 def _failing_imports(program: Program, system: str) -> list[tuple[str, Import]]:

@@ -64,7 +64,7 @@ def why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
         return "named __main__"
     if kinds_of(path, wheel.name) & Kind.TEST and canonicalize_name(module) != wheel.name:
         return "of tests"
-    if any(part.startswith("_") or not part.isidentifier() for part in parts):
+    if not all(_is_public_name(part) for part in parts):
         return PRIVATE
     if folder_kinds & (Kind.EXAMPLE | Kind.BENCHMARK_SUITE | Kind.DOCUMENTATION):
         return "of examples, benchmarks or documentation"
@@ -74,6 +74,10 @@ def why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
     if folder_kinds & Kind.TEMPLATE and not is_in_a_package:
         return "of templates"
     return None
+
+
+def _is_public_name(name: str) -> bool:
+    return name.isidentifier() and not name.startswith("_")
 
 
 class Excuses:

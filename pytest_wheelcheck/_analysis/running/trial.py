@@ -180,5 +180,8 @@ def _split_at_dump(lines: list[str]) -> tuple[list[str], list[tuple[str, int]]]:
     threads = dump.partition("C stack trace")[0]  # Python 3.14 adds a C stack trace after the threads.
     # The dump has the importing thread last, and the innermost frame of each thread first.
     importing_thread = threads.rpartition("(most recent call first)")[2]
-    frames = [(path, int(line)) for path, line in re.findall(r'File "(.*)", line (\d+)', importing_thread)]
-    return lines[:start], frames[::-1]
+    frames = []
+    for path, line in re.findall(r'File "(.*)", line (\d+)', importing_thread):
+        frames.append((path, int(line)))
+    frames.reverse()
+    return lines[:start], frames

@@ -198,8 +198,11 @@ class Setuptools(Backend):
         """Return the extension modules that have sources and are declared under no condition."""
         tables = self.configuration.value("tool.setuptools.ext-modules")
         if isinstance(tables, list):
-            extensions = [as_table(table) for table in tables]
-            names = [extension.get("name") for extension in extensions if extension.get("sources")]
+            names = []
+            for table in tables:
+                extension = as_table(table)
+                if extension.get("sources"):
+                    names.append(extension.get("name"))
             modules = strings_in(names)
         else:
             modules = self.script.extensions()
@@ -314,7 +317,8 @@ class Setuptools(Backend):
         lists = {}
         for key, value in self._setup_cfg.get(name, {}).items():
             separator = "\n" if "\n" in value else ","
-            lists[key] = strings_in([item.strip() for item in value.split(separator)])
+            items = [item.strip() for item in value.split(separator)]
+            lists[key] = strings_in(items)
         return lists
 
     @cached_property

@@ -227,15 +227,24 @@ def _path_of_call(call: ast.Call, values: Values) -> str | None:
 
 
 def _joined(nodes: list[ast.expr], values: Values) -> str | None:
-    parts = [_path(node, values) for node in nodes]
-    known = [part for part in parts if part is not None]
-    return posixpath.join("", *known) if len(known) == len(parts) else None
+    parts = _all_paths(nodes, values)
+    return None if parts is None else posixpath.join("", *parts)
 
 
 def _concatenated(nodes: list[ast.expr], values: Values) -> str | None:
-    parts = [_path(node, values) for node in nodes]
-    known = [part for part in parts if part is not None]
-    return "".join(known) if len(known) == len(parts) else None
+    parts = _all_paths(nodes, values)
+    return None if parts is None else "".join(parts)
+
+
+def _all_paths(nodes: list[ast.expr], values: Values) -> list[str] | None:
+    """Return the path of each expression, or None if any of them is unknown."""
+    paths = []
+    for node in nodes:
+        path = _path(node, values)
+        if path is None:
+            return None
+        paths.append(path)
+    return paths
 
 
 def _parent(path: str | None) -> str | None:

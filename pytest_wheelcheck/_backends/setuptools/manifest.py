@@ -39,5 +39,5 @@ def _rules_of(command: str, words: list[str]) -> list[ManifestRule]:
     if command == "include":
         globs = [glob.replace("**", "*") for glob in globs]  # In `include`, `**` does not span folders.
     if command == "graft" or command.endswith("include"):
-        return [ManifestRule(True, posixpath.normpath(glob)) for glob in globs]
-    return [ManifestRule(False, glob) for glob in globs]
+        return [ManifestRule(adds=True, glob=posixpath.normpath(glob)) for glob in globs]
+    return [ManifestRule(adds=False, glob=glob) for glob in globs]
