@@ -46,12 +46,12 @@ def _module_to_blame(wheel: WheelFile, names: list[str], trial: Trial) -> str:
 
 def notes_on_optional_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
     """Yield a note for each cause of failed imports in modules that seem to be optional, as by their names."""
-    for names in _by_cause(wheel, survey.doubtful).values():
-        problem = import_problem(wheel, names[0], survey.doubtful[names[0]])
+    for names in _by_cause(wheel, survey.skipped_by_guess).values():
+        problem = import_problem(wheel, names[0], survey.skipped_by_guess[names[0]])
         details = [*problem.details, f"it is {survey.skipped[names[0]]}"]
         if names[1:]:
             details.append(f"also fails: {listing(names[1:])}")
-        paths = _all_paths(wheel, names, survey.doubtful)
+        paths = _all_paths(wheel, names, survey.skipped_by_guess)
         yield problem._replace(severity="note", paths=paths, subjects=tuple(names), details=tuple(details))
 
 

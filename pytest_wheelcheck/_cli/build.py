@@ -13,8 +13,8 @@ from .._engine.release_run import verdict_of_failed_build, verdict_of_finished_b
 from .._engine.sdists import check_unpackable
 from .._engine.verdict import Verdict
 from .._errors import BuildFailed, WheelcheckError
+from .._report.causes import by_cause
 from .._report.formats import FOR_PROGRAMS
-from .._report.repeats import by_cause
 from .._report.text import describe
 from .._secrets import without_secrets
 from .._sources.checkout.workspace import refuse_workspace

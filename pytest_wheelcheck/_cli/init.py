@@ -13,7 +13,7 @@ from .._errors import WheelcheckError
 from .._finding import Finding
 from .._mending.edits import Create, Edit
 from .._mending.writing import apply_edits
-from .._report.repeats import by_cause
+from .._report.causes import by_cause
 from .._report.text import describe
 from .._secrets import without_secrets
 from .._text import listing, printable

@@ -15,7 +15,7 @@ from .._engine.request import Host
 from .._engine.verdict import Excused
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding
-from .._report.repeats import Cause
+from .._report.causes import Cause
 from .._report.sharing import identity_in
 from .._report.text import describe
 from .._sources.cache import key_of

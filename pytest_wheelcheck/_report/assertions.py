@@ -10,8 +10,8 @@ from .._checks.rule import Problem
 from .._errors import hide_expected
 from .._finding import Finding
 from .._text import count, failure, redact
+from .causes import by_cause
 from .digest import tally
-from .repeats import by_cause
 from .text import describe
 
 __tracebackhide__ = hide_expected

@@ -10,9 +10,9 @@ from .._analysis.compare.manifest import Item
 from .._engine.verdict import Verdict
 from .._finding import SEVERITIES
 from .._text import count, listing, printable, redact, shortened
+from .causes import Cause
 from .excused import count_of_excused
 from .grid import by_release, without_by_products
-from .repeats import Cause
 from .sharing import shared_findings
 
 NO_CHANGES = "no files or metadata were added or removed"

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from .._engine.verdict import Verdict
 from .._text import listing, printable
 from . import binaries, digest, sharing
+from .causes import Cause
 from .grid import Grid, grids
-from .repeats import Cause
 from .text import consequence_lines, how_to_accept, unmentioned_paths
 
 _BINARY_HEADINGS = {

@@ -12,8 +12,8 @@ from .._analysis.compare.floors import floors_of
 from .._engine.verdict import Outcome, Verdict
 from .._finding import SEVERITIES, Finding, clues_of
 from .._text import listing, printable, redact
+from .causes import Cause, by_cause
 from .grid import by_release, label, without_by_products
-from .repeats import Cause, by_cause
 
 _METADATA_FILES = ("PKG-INFO", "{dist_info}/METADATA")
 _MOST_PATHS_IN_A_MESSAGE = 50

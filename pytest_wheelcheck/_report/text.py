@@ -10,8 +10,8 @@ from .._finding import Finding
 from .._settings.accept import ACCEPTED_ONLY_BY_HAND, entries_for
 from .._text import count, listing, printable, spelt
 from . import binaries, digest, sharing
+from .causes import Cause
 from .grid import Grid, grids
-from .repeats import Cause
 from .skips import lack_of_inputs
 from .terminal import wrapped
 

@@ -33,7 +33,7 @@ class AddedImport(NamedTuple):
 
     system: str
     path: str
-    found: Import
+    statement: Import
     breaks: str | None
 
 

@@ -89,7 +89,7 @@ class ImportSurvey:
 
     Attributes:
         skipped: The reason for each module or entry point that was not tried, or whose failure is acceptable.
-        doubtful: The failed modules that are in `skipped` only because of a guess.
+        skipped_by_guess: The failed modules that are in `skipped` only because of a guess.
         broken_extensions: The private extension modules that do not import, each with its error.
         unused_patterns: The patterns of `ignore` that match no module.
     """
@@ -99,7 +99,7 @@ class ImportSurvey:
     failed_modules: dict[str, Trial] = field(default_factory=dict)
     failed_entries: dict[EntryPoint, Trial] = field(default_factory=dict)
     skipped: dict[str | EntryPoint, str] = field(default_factory=dict)
-    doubtful: dict[str, Trial] = field(default_factory=dict)
+    skipped_by_guess: dict[str, Trial] = field(default_factory=dict)
     broken_extensions: list[str] = field(default_factory=list)
     unused_patterns: list[str] = field(default_factory=list)
 

@@ -104,7 +104,7 @@ def _judge_module(
     elif excuse := excuses.for_module(culprit, trial, is_main=_is_main_package(wheel, culprit)):
         result.skipped[module] = excuse.reason
         if excuse.is_guess:
-            result.doubtful[module] = trial
+            result.skipped_by_guess[module] = trial
     else:
         result.failed_modules[module] = trial
 

@@ -193,7 +193,7 @@ def platform_import_added(evidence: Evidence) -> Iterator[Problem]:
     # An import statement is found once for each system that lacks its module.
     by_statement: dict[tuple[str, int, str], list[systems.AddedImport]] = {}
     for added in systems.added_imports(previous, wheel):
-        by_statement.setdefault((added.path, added.found.line, added.found.module), []).append(added)
+        by_statement.setdefault((added.path, added.statement.line, added.statement.module), []).append(added)
     for (path, line, module), imports in sorted(by_statement.items()):
         system_names = []
         broken_modules = []
