@@ -20,7 +20,7 @@ def accept(verdicts: Sequence[Verdict], settings_files: Sequence[Path]) -> bool:
     apply_edits(Path(), edits)
     lines = []
     for edit in edits:
-        file = shown(edit.place.file)
+        file = shown(edit.setting.file)
         for entry in edit.entries:
             if isinstance(edit, Add):
                 lines.append(f"accepted {spelt(entry)} in {file}")

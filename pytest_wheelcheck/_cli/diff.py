@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     colour = use_colour()
     has_differences = False
-    for under_test in start(arguments, [arguments.new]).subjects():
+    for under_test in start(arguments, [arguments.new]).own_wheels():
         if arguments.old is None:
             earlier = under_test.previous.last_published()
         else:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .._checks.rules.litter import secret_file
-from .._engine.fixing.mend import Mending, mend
+from .._engine.fixing.search import FixState, find_fixes
 from .._engine.inputs import absolute
 from .._engine.request import Given
 from .._engine.run import Run
@@ -46,64 +46,64 @@ def run(arguments: argparse.Namespace) -> int:
     # The project is always built, and compared with its own folder, whatever wheel or source the settings name.
     started = start(arguments, options={"source": None})
     request = replace(started.request, project=folder, sources=[Given(str(folder), "")])
-    mending = mend(Run(request, started.host), folder)
+    state = find_fixes(Run(request, started.host), folder)
     if arguments.diff:
-        _print_diff(mending, folder)
-    elif mending.new:
-        write_back(folder, mending.old, mending.new)
+        _print_diff(state, folder)
+    elif state.new:
+        write_back(folder, state.old, state.new)
     # With --diff, standard output is the patch alone.
     stream = sys.stderr if arguments.diff else sys.stdout
     width = width_of(stream)
-    for line in _summary(mending, is_written=not arguments.diff):
+    for line in _summary(state, is_written=not arguments.diff):
         print(wrapped(line, width), file=stream)
-    if mending.result.verdicts:
-        print(_report(mending, width, is_written=not arguments.diff), file=stream)
-    if mending.result.failure:
-        raise mending.result.failure
-    has_work_left = mending.result.failing or (arguments.diff and mending.new)
+    if state.result.verdicts:
+        print(_report(state, width, is_written=not arguments.diff), file=stream)
+    if state.result.failure:
+        raise state.result.failure
+    has_work_left = state.result.failing or (arguments.diff and state.new)
     return FOUND if has_work_left else CLEAN
 
 
-def _summary(mending: Mending, *, is_written: bool) -> Iterator[str]:
+def _summary(state: FixState, *, is_written: bool) -> Iterator[str]:
     """Yield the lines that say what was fixed and how, what the user still has to do, and what was tried in vain."""
     fixed = "fixed" if is_written else "would fix"
     changed = "changed" if is_written else "would change"
-    headlines = [f"[{finding.rule}] {finding.message.splitlines()[0]}" for finding in mending.mended]
+    headlines = [f"[{finding.rule}] {finding.message.splitlines()[0]}" for finding in state.fixed]
     for headline in dict.fromkeys(headlines):  # The wheel and the sdist may have the same finding.
         yield printable(f"{fixed} {headline}")
-    if mending.new:
-        yield printable(f"{changed} {listing(mending.new)}, as proved by a build of a copy:")
-        for edit in mending.edits:
+    if state.new:
+        yield printable(f"{changed} {listing(state.new)}, as proved by a build of a copy:")
+        for edit in state.edits:
             yield printable(f"  {edit}")
-    if mending.left_to_declare:
+    if state.left_to_declare:
         yield "with that the files ship, but setuptools warns of their folder, and the rest is an edit of setup.py:"
-        for edit in dict.fromkeys(mending.left_to_declare):
+        for edit in dict.fromkeys(state.left_to_declare):
             yield printable(f"  {edit}")
-    fixed_rules = {finding.rule for finding in mending.mended}
+    fixed_rules = {finding.rule for finding in state.fixed}
     if secret_file.name in fixed_rules:
         yield "if an earlier release had the secret, revoke it"
     if not fixed_rules.isdisjoint(_RULES_THAT_AFFECT_LOCK_FILES):
         yield "if the project has a lock file, update it"
-    if mending.untracked:
-        yield printable(f"not tracked by git: {listing(sorted(mending.untracked))}; `git add` before you commit")
-    if mending.withheld:
-        yield printable(f"not shipped: {listing(sorted(mending.withheld))}, which git ignores and may hold a secret")
+    if state.untracked:
+        yield printable(f"not tracked by git: {listing(sorted(state.untracked))}; `git add` before you commit")
+    if state.withheld:
+        yield printable(f"not shipped: {listing(sorted(state.withheld))}, which git ignores and may hold a secret")
         yield "  if that is meant for users, make the edit below, or name the file in `contains` in [tool.wheelcheck]"
-    for fix, reason in mending.refused:
+    for fix, reason in state.refused:
         yield printable(f"tried, and not kept: {fix}")
         yield printable(f"  with that, {reason}")
-    if mending.result.failing:
+    if state.result.failing:
         yield "not fixed:"
-    elif not (mending.new or mending.result.failure):
+    elif not (state.new or state.result.failure):
         yield "nothing to fix"
 
 
-def _report(mending: Mending, width: int | None, *, is_written: bool) -> str:
+def _report(state: FixState, width: int | None, *, is_written: bool) -> str:
     """Return the report on the build that has the edits."""
     colour = is_written and use_colour()
     inputs = NAMES.missing_inputs
-    report = text.render(mending.result.verdicts, colour, width=width, missing_inputs=inputs, names_inputs=False)
-    return report if is_written or not mending.new else f"with the edit: {report}"
+    report = text.render(state.result.verdicts, colour, width=width, missing_inputs=inputs, names_inputs=False)
+    return report if is_written or not state.new else f"with the edit: {report}"
 
 
 def _name_in_patch(folder: Path, name: str) -> str:
@@ -117,11 +117,11 @@ def _name_in_patch(folder: Path, name: str) -> str:
     return path.relative_to(top).as_posix()
 
 
-def _print_diff(mending: Mending, folder: Path) -> None:
+def _print_diff(state: FixState, folder: Path) -> None:
     """Print the edit as a patch. A pipe gets the files' exact bytes, so that `git apply` and `patch` accept it."""
     lines: list[bytes] = []
-    for file, content in mending.new.items():
-        lines += _patch_lines(_name_in_patch(folder, file), mending.old.get(file), content)
+    for file, content in state.new.items():
+        lines += _patch_lines(_name_in_patch(folder, file), state.old.get(file), content)
     patch = b"".join(lines)
     if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
         for line in patch.decode("utf-8", "replace").splitlines():

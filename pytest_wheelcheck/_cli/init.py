@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
             "folder with --output"
         )
     started = start(arguments, [arguments.source])
-    wheels_under_test = started.subjects()
+    wheels_under_test = started.own_wheels()
     release_run = ReleaseRun(started)
     verdicts = release_run.verdicts()
     plan = plan_acceptance(verdicts, release_run.settings_files())
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
     if conftest:
         say(f"{conftest} has a `wheel` fixture of its own, which hides ours, so the new tests use `wheels`")
     if plan.accepted:
-        files = listing(str(shown(edit.place.file)) for edit in plan.edits)
+        files = listing(str(shown(edit.setting.file)) for edit in plan.edits)
         say(f"{files} now accepts these findings, so that they do not fail the tests; fix them:")
         _say_findings(plan.accepted)
     if plan.refused:

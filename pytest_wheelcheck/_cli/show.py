@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .._analysis.binaries.footprint import footprint_of
-from .._engine.releases import since
+from .._engine.releases import describe_previous
 from .._engine.verdict import Overview
 from .._engine.wheel_under_test import WheelUnderTest
 from .._errors import WheelcheckError
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     pages = []
-    for under_test in start(arguments, [arguments.source]).subjects():
+    for under_test in start(arguments, [arguments.source]).own_wheels():
         lines = _page(under_test.wheel, _previous(under_test, arguments.previous), arguments.depth)
         pages.append("\n".join(printable(redact(line)) for line in lines))
     print(*pages, sep="\n\n")
@@ -81,7 +81,7 @@ def _platform_lines(wheel: WheelFile, previous: WheelFile | None) -> list[str]:
     """Return the wheel's row in the report on binaries, with no library left out."""
     overview = Overview(tags=wheel.tags, footprint=footprint_of(wheel))
     if previous:
-        overview = overview._replace(previous=since(previous, wheel, with_binaries=True))
+        overview = overview._replace(previous=describe_previous(previous, wheel, with_binaries=True))
     lines = []
     for heading, entries in cells_of([overview]).items():
         if entries:

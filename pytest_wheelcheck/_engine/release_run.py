@@ -76,7 +76,7 @@ class ReleaseRun:
 
     def _unused_exceptions_in(self, verdicts: list[Verdict]) -> Outcome:
         """Run `unused-exception` on the verdicts of all the wheels, followed by those of all the sdists."""
-        all_settings = [self._run.subject(target).settings for target in self._run.targets()]
+        all_settings = [self._run.under_test(target).settings for target in self._run.targets()]
         all_settings += [sdist.settings for sdist in self.sdist_targets()]
         files = []
         for settings, verdict in zip(all_settings, verdicts, strict=True):
@@ -106,7 +106,7 @@ class ReleaseRun:
         files = []
         for target in run.targets():
             outcomes = [run.outcome(target, name) for name in run.checks(target) if name in names]
-            files.append(FileOutcomes(run.subject(target).settings, outcomes))
+            files.append(FileOutcomes(run.under_test(target).settings, outcomes))
         for under_test, outcomes in self.release_outcomes().items():
             files.append(FileOutcomes(under_test.settings, outcomes))
         for sdist in self.sdist_targets():
@@ -170,7 +170,7 @@ class ReleaseRun:
         if form.kind == "sdist":
             tox_checkout = self._inputs.tox_checkout
             return self._open(Path(form.location), tox_checkout, built_for=target if tox_checkout else None)
-        under_test = self._run.subject(target)
+        under_test = self._run.under_test(target)
         if target.planned.builds:
             path = self._run.built_sdist(under_test)
             return self._open(path, under_test.origin.checkout, built_for=target)
@@ -181,7 +181,7 @@ class ReleaseRun:
         """Return a failed build as a verdict, for the formats that programs read."""
         name = "the previous release"
         for target in self._run.targets():
-            if attempt(partial(self._run.subject, target)) is failure:
+            if attempt(partial(self._run.under_test, target)) is failure:
                 name = target.planned.name
                 break
         return verdict_of_failed_build(name, failure)
@@ -196,7 +196,7 @@ class ReleaseRun:
         verdicts = []
         for target in targets:
             if target.planned.builds:
-                result = attempt(partial(self._run.subject, target))
+                result = attempt(partial(self._run.under_test, target))
                 if isinstance(result, BuildFailed):
                     failed_targets.append(target)
                     verdicts.append(verdict_of_failed_build(target.planned.name, result))
@@ -241,7 +241,7 @@ class ReleaseRun:
         if errors & {sdist_corrupt.name, unsafe_path.name}:
             return True
         try:
-            self._run.subject(target)
+            self._run.under_test(target)
         except BuildFailed as error:
             if sdist_build_input_missing.name not in errors:
                 raise
@@ -252,7 +252,7 @@ class ReleaseRun:
     def _wheel_verdicts(self) -> list[Verdict]:
         """Return each wheel's verdict. The outcomes of a project's release rules are added to its first wheel."""
         run = self._run
-        wheels_under_test = [run.subject(target) for target in run.targets()]
+        wheels_under_test = [run.under_test(target) for target in run.targets()]
         try:
             verdicts = [run.verdict(target) for target in run.targets()]
         finally:
@@ -276,7 +276,7 @@ class ReleaseRun:
 
     def _judge_releases(self) -> dict[WheelUnderTest, list[Outcome]]:
         checks, selection = self.release_checks(), self.selection
-        wheels_under_test = self._run.available_subjects() if checks else []
+        wheels_under_test = self._run.available_wheels() if checks else []
         if not wheels_under_test:
             return {}
         if not (self._is_release or self._is_whole_upload):
@@ -323,14 +323,14 @@ class ReleaseRun:
         return under_test
 
     def _wheel_of(self, target: Target) -> list[WheelFile]:
-        return [self._run.subject(target).wheel]
+        return [self._run.under_test(target).wheel]
 
     def _wheels_given(self) -> list[WheelFile]:
         """Return the wheels to compare a given sdist with. Wheels that we built from it would always agree with it."""
         wheels = []
         for target in self._run.targets():
             if not target.planned.builds:
-                wheels.append(self._run.subject(target).wheel)
+                wheels.append(self._run.under_test(target).wheel)
         return wheels
 
 

@@ -93,7 +93,7 @@ def overview_of(under_test: WheelUnderTest, selection: Selection) -> Overview:
             overview = overview._replace(footprint=cached_footprint(wheel))
         old = under_test.previous.get() if was_compared and under_test.previous.exists else None
         if old:
-            previous = since(old, wheel, with_binaries=shows_binaries)
+            previous = describe_previous(old, wheel, with_binaries=shows_binaries)
             overview = overview._replace(previous=previous._replace(lost_floors=_lost_floors(under_test, old)))
     return overview
 
@@ -112,7 +112,7 @@ def _lost_floors(under_test: WheelUnderTest, old: WheelFile) -> tuple[Floor, ...
     return tuple(raised.before for raised in raised_floors(wheel.tags, release_tags, earlier_tags, None))
 
 
-def since(old: WheelFile, new: WheelFile, *, with_binaries: bool) -> PreviousWheel:
+def describe_previous(old: WheelFile, new: WheelFile, *, with_binaries: bool) -> PreviousWheel:
     """Describe the previous wheel `old`, and what has changed between it and `new`."""
     footprint = cached_footprint(old) if with_binaries else None
     return PreviousWheel(

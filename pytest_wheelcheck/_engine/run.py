@@ -56,13 +56,13 @@ class Run:
         """Drop targets from the run because they cannot be built. The caller has to report them."""
         self._left_out.update(target.id for target in targets)
 
-    def subject(self, target: Target) -> WheelUnderTest:
+    def under_test(self, target: Target) -> WheelUnderTest:
         """Return the target's wheel, which is built or fetched on the first call."""
 
         def open_wheel() -> WheelUnderTest:
             self.inputs.log  # noqa: B018 - this raises for a bad log, before a long build
             path, origin = self._build_or_fetch(target.planned.key, target.planned, self.inputs.named_by)
-            context = TargetContext(self.available_subjects, self._local_wheels, target.own_project)
+            context = TargetContext(self.available_wheels, self._local_wheels, target.own_project)
             origin = self.inputs.completed_origin(path, origin)
             return self._open((path, origin), target.settings, context)
 
@@ -72,8 +72,9 @@ class Run:
         """Return the targets without the other members of a workspace. Fixtures and most commands use only these."""
         return [target for target in self.targets() if not target.is_other_member]
 
-    def subjects(self) -> list[WheelUnderTest]:
-        return [self.subject(target) for target in self.own_targets()]
+    def own_wheels(self) -> list[WheelUnderTest]:
+        """Return the wheel of each of the `own_targets`."""
+        return [self.under_test(target) for target in self.own_targets()]
 
     def obtain(self, key: str, planned: Planned, named_by: str) -> WheelUnderTest:
         """Build or fetch a wheel that is not a target. That is tried once for each key, even if it fails."""
@@ -92,7 +93,7 @@ class Run:
         return origin.sdist
 
     def fetch_previous(self) -> None:
-        self._once("previous", lambda: releases.fetch_previous(self.available_subjects(), self.host))
+        self._once("previous", lambda: releases.fetch_previous(self.available_wheels(), self.host))
 
     @property
     def has_environments(self) -> bool:
@@ -115,8 +116,8 @@ class Run:
         """Run all the rules that only read the wheel. They run together, since they share one pass over the file."""
 
         def run_rules() -> Verdict:
-            under_test = self.subject(target)
-            selection, others = self.choose(under_test.settings), self.available_subjects()
+            under_test = self.under_test(target)
+            selection, others = self.choose(under_test.settings), self.available_wheels()
             if needs_previous(selection.rules):
                 self.fetch_previous()
             return overruled(judge.run_rules(under_test, selection, others), under_test, selection)
@@ -131,14 +132,14 @@ class Run:
                 if outcome.name == name:
                     return outcome
             return Outcome(name, not_checked="the overrides do not select this rule for this wheel")
-        under_test = self.subject(target)
+        under_test = self.under_test(target)
         selection = self.choose(under_test.settings)
         if reason := self._why_expectation_is_skipped(name, selection, under_test):
             if name in selection.named:
                 raise WheelcheckError(f"cannot run {name}: {reason}")
             return Outcome(name, not_checked=reason)
         if name == expectations.COVERS:
-            wheels = [self.subject(other) for other in self._targets_with_same_settings(target)]
+            wheels = [self.under_test(other) for other in self._targets_with_same_settings(target)]
             return judge.run_covers(wheels)
         if name == expectations.IMPORTS:
             reason = running.why_no_imports(under_test, selection)
@@ -148,7 +149,7 @@ class Run:
 
     def _running_outcomes(self, target: Target) -> tuple[Outcome, ...]:
         """Run the rules that run the wheel's code. They are separate, so that pytest installs only when needed."""
-        under_test = self.subject(target)
+        under_test = self.under_test(target)
         selection = self.choose(under_test.settings)
         if not selection.running:
             return ()
@@ -189,7 +190,7 @@ class Run:
     def verdict(self, target: Target) -> Verdict:
         """Run every check on one wheel, and add a skip for each input or override that was given and not used."""
         verdict = self.rules(target)
-        selection = self.choose(self.subject(target).settings)
+        selection = self.choose(self.under_test(target).settings)
         outcomes = []
         for name in self._expectations(target, selection):
             try:
@@ -202,7 +203,7 @@ class Run:
                 outcomes.append(Outcome(name, not_checked=_first_line(failure)))
         outcomes += self._running_outcomes_or_skips(verdict, target, selection)
         unused = (*self._unused_inputs(selection), *self._unused_overrides(target))
-        overview = releases.overview_of(self.subject(target), selection)
+        overview = releases.overview_of(self.under_test(target), selection)
         return verdict._replace(outcomes=(*outcomes, *verdict.outcomes, *unused), overview=overview)
 
     def _running_outcomes_or_skips(self, verdict: Verdict, target: Target, selection: Selection) -> Iterator[Outcome]:
@@ -238,7 +239,7 @@ class Run:
             return
         tags: set[Tag] = set()
         for other in targets:
-            tags |= self.subject(other).tags
+            tags |= self.under_test(other).tags
         for override in target.settings.overrides:
             if not override_fits(override, tags):
                 reason = f"the override for {listing(override['match'])} fits no wheel here"
@@ -273,14 +274,14 @@ class Run:
         """
         projects = [target for target in self.inputs.targets if target.planned.form.kind == "project"]
         needed = {target.id: target for target in (*self.targets(), *projects)}
-        return [self.subject(target).wheel for target in needed.values()]
+        return [self.under_test(target).wheel for target in needed.values()]
 
-    def available_subjects(self) -> list[WheelUnderTest]:
+    def available_wheels(self) -> list[WheelUnderTest]:
         """Return the wheels under test, without those that cannot be built or fetched."""
         available = []
         for target in self.targets():
             with suppress(WheelcheckError):  # That wheel's own checks report the error.
-                available.append(self.subject(target))
+                available.append(self.under_test(target))
         return available
 
 

@@ -48,67 +48,67 @@ class Add:
     With `one_per_line`, each entry of a TOML list gets a line of its own, which leaves room for a comment.
     """
 
-    place: Setting
+    setting: Setting
     entries: list[Entry]
     one_per_line: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
-        return f"add {_listed(self.entries)} to {self.place}"
+        return f"add {_listed(self.entries)} to {self.setting}"
 
 
 @dataclass(frozen=True)
 class Remove:
     """Remove one entry from a list."""
 
-    place: Setting
+    setting: Setting
     entry: Entry
 
     def __str__(self) -> str:
-        return f"remove {spelt(self.entry)} from {self.place}"
+        return f"remove {spelt(self.entry)} from {self.setting}"
 
 
 @dataclass(frozen=True)
 class Prune:
     """Remove many entries from a TOML list at once. The comment on an entry's own line is removed with it."""
 
-    place: Setting
+    setting: Setting
     entries: list[str]
 
     def __str__(self) -> str:
-        return f"remove {_listed(self.entries)} from {self.place}"
+        return f"remove {_listed(self.entries)} from {self.setting}"
 
 
 @dataclass(frozen=True)
 class Set:
     """Give a key a new value, replacing any value that it has."""
 
-    place: Setting
+    setting: Setting
     value: str | bool | list[str] | dict[str, str]
 
     def __str__(self) -> str:
-        return f"set {self.place} to {spelt(self.value)}"
+        return f"set {self.setting} to {spelt(self.value)}"
 
 
 @dataclass(frozen=True)
 class Replace:
     """Replace one entry of a list, keeping its position."""
 
-    place: Setting
+    setting: Setting
     old: str
     new: str
 
     def __str__(self) -> str:
-        return f"change {spelt(self.old)} to {spelt(self.new)} in {self.place}"
+        return f"change {spelt(self.old)} to {spelt(self.new)} in {self.setting}"
 
 
 @dataclass(frozen=True)
 class Unset:
     """Remove a key."""
 
-    place: Setting
+    setting: Setting
 
     def __str__(self) -> str:
-        return f"remove {self.place}"
+        return f"remove {self.setting}"
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,7 @@ class Fix(NamedTuple):
     def can_be_made(self) -> bool:
         """Whether `wheelcheck fix` can make the edits by itself. It never edits setup.py, which is code."""
         for edit in self.edits:
-            changes_setup_py = isinstance(edit, Change) and edit.place.file == "setup.py"
+            changes_setup_py = isinstance(edit, Change) and edit.setting.file == "setup.py"
             if changes_setup_py or isinstance(edit, ByHand):
                 return False
         return bool(self.required_edits)

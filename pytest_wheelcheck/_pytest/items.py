@@ -146,13 +146,13 @@ class WheelCheck(Check):
 
     def setup(self) -> None:
         with PublicErrors():
-            self.plugin_run.run.subject(self.target)
+            self.plugin_run.run.under_test(self.target)
             if self.check not in expectations.NAMES:
                 self.plugin_run.run.outcome(self.target, self.check)
 
     def runtest(self) -> None:
         run = self.plugin_run.run
-        under_test = run.subject(self.target)
+        under_test = run.under_test(self.target)
         damage = []
         with PublicErrors():
             outcome = run.outcome(self.target, self.check)

@@ -52,7 +52,7 @@ class PluginRun:
         target = target or self._only_target()
         if target.id not in self._wheels:
             with PublicErrors():
-                self._wheels[target.id] = wheel_of(self.run.subject(target))
+                self._wheels[target.id] = wheel_of(self.run.under_test(target))
         return self._wheels[target.id]
 
     def wheels(self) -> WheelSet:

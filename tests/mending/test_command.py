@@ -91,12 +91,12 @@ def test_a_read_only_file_is_left(project):
 
 
 def test_a_file_that_is_saved_meanwhile_is_not_overwritten(project, monkeypatch):
-    def mend_and_save(*arguments, mend=fix.mend):
-        mending = mend(*arguments)
+    def find_and_save(*arguments, find_fixes=fix.find_fixes):
+        state = find_fixes(*arguments)
         write_files(project, {"pyproject.toml": f"{UV}# mine\n"})
-        return mending
+        return state
 
-    monkeypatch.setattr(fix, "mend", mend_and_save)
+    monkeypatch.setattr(fix, "find_fixes", find_and_save)
     done = command("fix", project)
     assert (done.status, (project / "pyproject.toml").read_text()) == (2, f"{UV}# mine\n")
     assert "changed while the edit was being tried" in done.err

@@ -21,7 +21,7 @@ PACKAGES = Setting("options", "packages", "setup.cfg")
 
 
 def after(text, edit):
-    name = "MANIFEST.in" if isinstance(edit, AddCommands) else edit.place.file
+    name = "MANIFEST.in" if isinstance(edit, AddCommands) else edit.setting.file
     return edited({name: text.encode()}, [edit])[name].decode()
 
 

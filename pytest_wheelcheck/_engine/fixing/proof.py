@@ -125,7 +125,7 @@ def examine(run: Run, folder: Path) -> CheckedBuild:
 
 def _examine_build(run: Run, target: Target) -> CheckedBuild:
     try:
-        wheel, verdict = run.subject(target).wheel, run.verdict(target)
+        wheel, verdict = run.under_test(target).wheel, run.verdict(target)
     except BuildFailed as failure:
         return _examine_sdist_alone(run, target, failure)
     finally:

@@ -65,7 +65,7 @@ def own_setting(file: Path, *keys: str) -> Setting:
 def _file_of(edit: Edit) -> str | None:
     """Return the file that an edit changes, or None for an edit that only a person can make."""
     if isinstance(edit, Change | Prune | Replace | Unset):
-        return edit.place.file
+        return edit.setting.file
     if isinstance(edit, Create):
         return edit.path
     return "MANIFEST.in" if isinstance(edit, AddCommands) else None
@@ -73,16 +73,16 @@ def _file_of(edit: Edit) -> str | None:
 
 def _with_edit(text: str, edit: Edit) -> str:
     if isinstance(edit, Change):
-        change = edit_setup_cfg if edit.place.file == "setup.cfg" else edit_toml
+        change = edit_setup_cfg if edit.setting.file == "setup.cfg" else edit_toml
         return change(text, edit)
     if isinstance(edit, Prune):
         return prune_toml(text, edit)
     if isinstance(edit, Replace):
-        replace = replace_in_setup_cfg if edit.place.file == "setup.cfg" else replace_in_toml
+        replace = replace_in_setup_cfg if edit.setting.file == "setup.cfg" else replace_in_toml
         return replace(text, edit)
     if isinstance(edit, Unset):
-        unset = unset_in_setup_cfg if edit.place.file == "setup.cfg" else unset_in_toml
-        return unset(text, edit.place)
+        unset = unset_in_setup_cfg if edit.setting.file == "setup.cfg" else unset_in_toml
+        return unset(text, edit.setting)
     if isinstance(edit, AddCommands):
         return _with_commands(text, edit.lines)
     assert isinstance(edit, Create)

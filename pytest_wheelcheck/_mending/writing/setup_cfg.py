@@ -17,7 +17,7 @@ _DIRECTIVES = ("file:", "attr:", "find:", "find_namespace:")
 
 def edit_setup_cfg(text: str, edit: Change) -> str:
     """Return the text with the edit, having checked that it is the only change that setuptools would see."""
-    setting, edit = edit.place, _escaped(edit)
+    setting, edit = edit.setting, _escaped(edit)
     try:
         options = _options_in(text)
         old_value = options.pop((setting.table, setting.key), "")
@@ -38,15 +38,15 @@ def edit_setup_cfg(text: str, edit: Change) -> str:
 
 def replace_in_setup_cfg(text: str, edit: Replace) -> str:
     """Return the text with one item of a list replaced, and no other change."""
-    key = (edit.place.table, edit.place.key)
+    key = (edit.setting.table, edit.setting.key)
     options = _options_in(text)
-    expected = with_item_replaced(_items_in(options.pop(key, ""), edit.place), edit.old, edit.new)
+    expected = with_item_replaced(_items_in(options.pop(key, ""), edit.setting), edit.old, edit.new)
     for candidate in with_one_replaced(text, edit.old, edit.new):
         new_options = _options_in(candidate)
-        new_items = _items_in(new_options.pop(key, ""), edit.place)
+        new_items = _items_in(new_options.pop(key, ""), edit.setting)
         if new_items == expected and new_options == options:
             return candidate
-    raise CannotEdit(f"{edit.place} cannot be edited without changing its meaning")
+    raise CannotEdit(f"{edit.setting} cannot be edited without changing its meaning")
 
 
 def unset_in_setup_cfg(text: str, setting: Setting) -> str:
@@ -99,7 +99,7 @@ def _items_in(value: str, setting: Setting) -> list[str]:
 
 def _items_after(items: list[str], edit: Change) -> list[str]:
     if isinstance(edit, Set):
-        return _items_in(str(edit.value), edit.place)
+        return _items_in(str(edit.value), edit.setting)
     if isinstance(edit, Remove):
         return [item for item in items if item != edit.entry]
     return items + [str(entry) for entry in edit.entries if entry not in items]
@@ -107,7 +107,7 @@ def _items_after(items: list[str], edit: Change) -> list[str]:
 
 def _with_change(text: str, edit: Change) -> str:
     """Return the text with the edit. A missing section or option is created first."""
-    section, key = edit.place.table, edit.place.key
+    section, key = edit.setting.table, edit.setting.key
     document = ConfigUpdater()
     document.optionxform = str  # type: ignore[method-assign,assignment]
     document.read_string(with_final_newline(text))
@@ -156,8 +156,8 @@ def _has_a_value(line: str) -> bool:
 
 def _new_list(head: str, value: str, edit: Add | Remove) -> list[str]:
     """Return the lines for a list that was empty or on one line. A list with commas stays on one line if it can."""
-    items = _items_after(_items_in(value, edit.place), edit)
-    uses_commas = bool(value) and _separator(edit.place) == ","
+    items = _items_after(_items_in(value, edit.setting), edit)
+    uses_commas = bool(value) and _separator(edit.setting) == ","
     if uses_commas and not any("," in item for item in items):
         return [f"{head} {', '.join(items)}".rstrip() + "\n"]
     lines = [f"{head}\n"]

@@ -35,20 +35,20 @@ _HEADING = r"(?m)^[ \t]*\[.*\n"
 def edit_toml(text: str, edit: Change) -> str:
     """Return the text with the edit, having checked that it is the only change in meaning."""
     try:
-        before = parse_toml(text, edit.place.file)
+        before = parse_toml(text, edit.setting.file)
     except WheelcheckError as error:
         raise CannotEdit(str(error)) from None
     expected = deepcopy(before)
     if isinstance(edit, Set):
-        _table_in(expected, edit.place)[edit.place.key] = edit.value
+        _table_in(expected, edit.setting)[edit.setting.key] = edit.value
     else:
-        _apply_to_list(_list_in(expected, edit.place), edit)
+        _apply_to_list(_list_in(expected, edit.setting), edit)
     if _parses_to(text, expected, edit):
         return text
     for candidate in _candidates(text, edit):
         if _parses_to(candidate, expected, edit):
             return candidate
-    raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
+    raise CannotEdit(f"{edit.setting} cannot be edited without rewriting its table")
 
 
 def prune_toml(text: str, edit: Prune) -> str:
@@ -56,27 +56,27 @@ def prune_toml(text: str, edit: Prune) -> str:
 
     If each entry has its own line, all are removed in one pass, which matters for a list of thousands.
     """
-    expected = parse_toml(text, edit.place.file)
-    entries, unwanted = _list_in(expected, edit.place), set(edit.entries)
+    expected = parse_toml(text, edit.setting.file)
+    entries, unwanted = _list_in(expected, edit.setting), set(edit.entries)
     entries[:] = [entry for entry in entries if entry not in unwanted]
     spellings = {spelt(entry) for entry in unwanted}
     candidate = re.sub(_LINE_OF_A_STRING, lambda line: "" if line[1] in spellings else line[0], text)
     if _parses_to(candidate, expected, edit):
         return candidate
     for entry in edit.entries:
-        text = edit_toml(text, Remove(edit.place, entry))
+        text = edit_toml(text, Remove(edit.setting, entry))
     return text
 
 
 def replace_in_toml(text: str, edit: Replace) -> str:
     """Return the text with one entry of a list replaced, and no other change."""
-    expected = parse_toml(text, edit.place.file)
-    entries = _list_in(expected, edit.place)
+    expected = parse_toml(text, edit.setting.file)
+    entries = _list_in(expected, edit.setting)
     entries[:] = with_item_replaced(entries, edit.old, edit.new)
     for candidate in with_one_replaced(text, edit.old, edit.new):
         if _parses_to(candidate, expected, edit):
             return candidate
-    raise CannotEdit(f"{edit.place} cannot be edited without rewriting its table")
+    raise CannotEdit(f"{edit.setting} cannot be edited without rewriting its table")
 
 
 def unset_in_toml(text: str, setting: Setting) -> str:
@@ -93,10 +93,10 @@ def unset_in_toml(text: str, setting: Setting) -> str:
 def _parses_to(text: str, expected: dict[str, Any], edit: Change | Prune | Replace | Unset) -> bool:
     """Return whether the edited text parses to the expected document."""
     try:
-        document = parse_toml(text, edit.place.file)
+        document = parse_toml(text, edit.setting.file)
         if isinstance(edit, Remove):
             # A list of [[tables]] disappears with its last entry. This puts back the empty list that is expected.
-            _list_in(document, edit.place)
+            _list_in(document, edit.setting)
     except WheelcheckError:
         return False
     return document == expected
@@ -129,7 +129,7 @@ def _candidates(text: str, edit: Change) -> Iterator[str]:
         for line in re.finditer(_COMMENTED_ENTRY, text):
             yield text[: line.end(1)] + text[line.start(2) :]
     else:
-        yield with_section(text, f"[{edit.place.table}]\n{_assignment(edit)}")
+        yield with_section(text, f"[{edit.setting.table}]\n{_assignment(edit)}")
     with suppress(TOMLKitError, ValueError):  # tomlkit refuses some valid files, and some changes to inline tables.
         yield from _candidates_by_tomlkit(text, edit)
     if not isinstance(edit, Remove):
@@ -138,7 +138,7 @@ def _candidates(text: str, edit: Change) -> Iterator[str]:
 
 def _assignment(edit: Change) -> str:
     """Return the TOML line `key = value` for a key that the file lacks."""
-    return tomlkit.dumps({edit.place.key: _new_value(edit)})
+    return tomlkit.dumps({edit.setting.key: _new_value(edit)})
 
 
 def _new_value(edit: Change) -> Any:
@@ -149,7 +149,7 @@ def _new_value(edit: Change) -> Any:
         return tomlkit.item(edit.value)
     entries = tomlkit.array()
     _apply_to_list(entries, edit)
-    is_too_wide = len(f"{edit.place.key} = {entries.as_string()}") > _WIDEST_LINE
+    is_too_wide = len(f"{edit.setting.key} = {entries.as_string()}") > _WIDEST_LINE
     return entries.multiline(is_too_wide or _wants_one_per_line(edit))
 
 
@@ -158,10 +158,10 @@ def _wants_one_per_line(edit: Change) -> bool:
 
 
 def _candidates_by_tomlkit(text: str, edit: Change) -> Iterator[str]:
-    key = edit.place.key
+    key = edit.setting.key
     document = tomlkit.parse(text)
     table: Any = document
-    for name in edit.place.tables:
+    for name in edit.setting.tables:
         if isinstance(table, list):
             table = table[int(name)]
             continue
@@ -191,14 +191,14 @@ def _candidates_with_a_dotted_key(text: str, edit: Add | Set) -> Iterator[str]:
     assignment = _assignment(edit)
     below_headings = [heading.end() for heading in re.finditer(_HEADING, text)]
     for position in (0, *below_headings):
-        for depth in range(len(edit.place.tables) + 1):
-            line = ".".join([*edit.place.tables[depth:], assignment])
+        for depth in range(len(edit.setting.tables) + 1):
+            line = ".".join([*edit.setting.tables[depth:], assignment])
             yield text[:position] + line + text[position:]
 
 
 def _candidates_among_tables(text: str, edit: Add | Remove, present: list[Any]) -> Iterator[str]:
     """Edit a list of [[tables]] as text, since tomlkit treats the comments above the next heading as part of it."""
-    heading = f"[[{edit.place.table}.{edit.place.key}]]"
+    heading = f"[[{edit.setting.table}.{edit.setting.key}]]"
     for block in re.finditer(rf"(?m)^{re.escape(heading)}.*\n{_BODY_OF_A_TABLE}", text):
         if isinstance(edit, Remove):
             comments = re.findall(r"(?m)(?:^|(?<=\s))#.*", block[0])

@@ -40,7 +40,7 @@ class RefusedFix(NamedTuple):
 
 
 @dataclass
-class Mending:
+class FixState:
     """The state of one `wheelcheck fix`.
 
     `old` and `new` map the names of configuration files to their contents before and after the edits that are kept.
@@ -50,7 +50,7 @@ class Mending:
     old: dict[str, bytes]
     result: CheckedBuild
     new: dict[str, bytes] = field(default_factory=dict)
-    mended: list[Finding] = field(default_factory=list)
+    fixed: list[Finding] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     left_to_declare: list[Edit] = field(default_factory=list)  # The user is asked to make these edits by hand.
     untracked: set[str] = field(default_factory=set)  # The edits need these files, which git does not track.
@@ -58,10 +58,10 @@ class Mending:
     refused: list[RefusedFix] = field(default_factory=list)
 
 
-def mend(run: Run, folder: Path) -> Mending:
+def find_fixes(run: Run, folder: Path) -> FixState:
     """Find the edits for a project, and prove them on copies. Nothing in the folder is written."""
     with ExitStack() as copies:
-        return _Attempts(run, folder, copies).mend()
+        return _Attempts(run, folder, copies).search()
 
 
 def _untried(changes: WantedChanges, tried: set[tuple[str, str]]) -> WantedChanges:
@@ -77,13 +77,13 @@ class _Attempts:
         self._settings = target_in(run, folder).settings
         self._copies = copies
         self._original = folder
-        self._state = Mending(read_contents(folder, CONFIGURATION), examine(run, folder))
+        self._state = FixState(read_contents(folder, CONFIGURATION), examine(run, folder))
         self._project: Project = self._state.result.project(folder)  # This includes the edits that are kept so far.
         self._private = PrivateFiles(self._project, self._state.result, self._settings)
         # This says why each set of (filename, contents) was refused, so that the same copy is not built twice.
         self._refusal_reasons: dict[frozenset[tuple[str, bytes]], str] = {}
 
-    def mend(self) -> Mending:
+    def search(self) -> FixState:
         """Try all the edits at once, which takes one build. If that is refused, try one finding at a time.
 
         Files come before metadata, since the code that ships decides what the metadata has to say.
@@ -176,7 +176,7 @@ class _Attempts:
         state = self._state
         for finding in (*state.result.wanted_changes, *state.result.corrections):
             if not after.has(finding):
-                state.mended.append(finding)
+                state.fixed.append(finding)
         state.edits += fix.required_edits
         state.left_to_declare += fix.left_to_declare
         state.new, state.result, self._project = contents, after, project
