@@ -56,7 +56,7 @@ def _correction(program: Program, imports: Sequence[Undeclared]) -> Correction |
     if sibling != imported.importer.name and program.has(sibling):
         return None
     # The project may be required already, but not everywhere. A requirement in an extra can be copied.
-    declared = imports[0].near
+    declared = imports[0].inapplicable
     for requirement in declared:
         if requirement.url or not extras_of(requirement):
             return None  # Only the author knows why the requirement has a marker or a URL.
@@ -93,8 +93,8 @@ def _problem(program: Program, undeclared: Undeclared, correction: Correction | 
     else:
         message += "which is not required"
     message += _affected_environments(program, undeclared)
-    if undeclared.near:
-        message += f"; there is only {listing(map(str, undeclared.near), 2)}"
+    if undeclared.inapplicable:
+        message += f"; there is only {listing(map(str, undeclared.inapplicable), 2)}"
     if undeclared.source:
         message += f"; it may come with {undeclared.source}"
     details = []

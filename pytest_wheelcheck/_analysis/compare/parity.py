@@ -120,7 +120,7 @@ def _imported_neighbours(wheel: WheelFile, source: SourceTree) -> dict[str, str]
     names = set()
     for name, imports in dependencies_of(program_of(wheel)).undeclared().items():
         worst = imports[0]
-        if worst.harm > Harm.OPTIONAL and not worst.near:
+        if worst.harm > Harm.OPTIONAL and not worst.inapplicable:
             names.add(name.partition(".")[0])
 
     files = {}

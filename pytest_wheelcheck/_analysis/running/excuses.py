@@ -141,9 +141,9 @@ class Excuses:
     def _comes_with(self, missing: str, extras: Names = frozenset(), hosts: Names = frozenset()) -> bool:
         """Return whether these extras or hosts install the missing module, by our table of published projects."""
         # If the table says that a plain install brings the module, this run has shown the table to be wrong.
-        if self._requirements.bringer_of(missing, self._environment):
+        if self._requirements.installed_through(missing, self._environment):
             return False
-        return self._requirements.bringer_of(missing, self._environment, extras, hosts) is not None
+        return self._requirements.installed_through(missing, self._environment, extras, hosts) is not None
 
     def _comes_with_a_host(self, missing: str, module: str) -> bool:
         """Return whether the module belongs to a plugin whose host, such as pytest, installs the missing module."""

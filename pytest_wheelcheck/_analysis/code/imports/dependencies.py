@@ -44,7 +44,7 @@ class Undeclared(NamedTuple):
         environments: The environments in which nothing is known to install the project.
         source: The requirement that installs the project. For `Harm.UNKNOWN`, what may install it, and why that is
             not certain.
-        near: The wheel's requirements on the project, whose markers or extras do not cover this import.
+        inapplicable: The wheel's requirements on the project, whose markers or extras do not cover this import.
         unknown: The installed projects whose own requirements are not known.
     """
 
@@ -52,7 +52,7 @@ class Undeclared(NamedTuple):
     harm: Harm
     environments: tuple[Environment, ...] = ()
     source: str = ""
-    near: tuple[Requirement, ...] = ()
+    inapplicable: tuple[Requirement, ...] = ()
     unknown: tuple[str, ...] = ()
 
 
@@ -99,7 +99,7 @@ class Dependencies:
             if projects.usual_project(foreign.module):
                 continue
             undeclared = self._judge(foreign)
-            if undeclared and undeclared.harm == Harm.FAILS and not undeclared.near:
+            if undeclared and undeclared.harm == Harm.FAILS and not undeclared.inapplicable:
                 return foreign.name
         return None
 
@@ -147,7 +147,7 @@ class Dependencies:
         lacking = []
         installed_by = ""
         for environment in unrequired:
-            if requirement := self.requirements.bringer_of(foreign.module, environment, hosts=hosts):
+            if requirement := self.requirements.installed_through(foreign.module, environment, hosts=hosts):
                 installed_by = requirement
             else:
                 lacking.append(environment)
@@ -159,7 +159,7 @@ class Dependencies:
             Harm.UNKNOWN if source else Harm.FAILS,
             environments=tuple(lacking),
             source=source,
-            near=tuple(self.requirements.naming(foreign.module)),
+            inapplicable=tuple(self.requirements.naming(foreign.module)),
             unknown=self.requirements.unknown(lacking[-1]).names,
         )
 
@@ -178,7 +178,9 @@ class Dependencies:
         self, module: str, environments: list[Environment], *, extras: Names = frozenset(), hosts: Names = frozenset()
     ) -> bool:
         """Return whether the requirements, with these extras and hosts, install a module in all the environments."""
-        return all(self.requirements.bringer_of(module, environment, extras, hosts) for environment in environments)
+        return all(
+            self.requirements.installed_through(module, environment, extras, hosts) for environment in environments
+        )
 
     def _is_for_an_extra(self, foreign: ForeignImport, environments: list[Environment]) -> bool:
         """Return whether an import is in an optional module or script, and an extra provides it."""

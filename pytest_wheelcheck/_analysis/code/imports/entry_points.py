@@ -77,7 +77,7 @@ def _may_come_with_a_requirement(program: Program, module: str) -> bool:
     extras = requirements.extras_for_users_of(module)
     unknown: set[str] = set()
     for environment in requirements.environments:
-        if requirements.bringer_of(module, environment, extras):
+        if requirements.installed_through(module, environment, extras):
             return True
         unknown.update(requirements.resolution(environment, extras).unknown)
     # An unknown project may require a popular one, and a metapackage gets all its code from its requirements.

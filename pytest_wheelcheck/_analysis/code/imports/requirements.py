@@ -108,10 +108,10 @@ class Requirements:
             self._unknown[key] = self._unknown_by_names.setdefault(names, UnknownProjects(names))
         return self._unknown[key]
 
-    def bringer_of(
+    def installed_through(
         self, module: str, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
     ) -> str | None:
-        """Return the requirement or host with which a module is installed, or None if nothing brings it."""
+        """Return the direct requirement or the host through which a module gets installed, or None if there is none."""
         key = environment, extras, hosts
         brought_by = self.resolution(*key).brought_by
         if key not in self._indexes:
