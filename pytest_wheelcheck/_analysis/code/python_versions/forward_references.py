@@ -8,10 +8,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from importlib import import_module
-from operator import attrgetter
 from typing import NamedTuple
 
-from ..parsing.guards import Guarded, Guards, Scope
+from ..parsing.guards import Guard, Guarded, Guards, Scope
 from ..parsing.names import Namespace, bound_by
 from ..parsing.nodes import import_bindings, parts_of
 from .pythons import KNOWN
@@ -24,7 +23,7 @@ _DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 _PLAIN_EXPRESSIONS = frozenset([ast.Attribute, ast.BinOp, ast.Tuple, ast.List, ast.Starred, ast.Call, ast.keyword])
 # Some systems and modules add these to the builtins.
 _OCCASIONAL_BUILTINS = frozenset(["WindowsError", "_"])
-# What a star import takes from these modules can be asked of the running Python.
+# These modules are safe to import, so the running Python can tell which names a star import takes from them.
 _KNOWN_MODULES = frozenset(["abc", "collections.abc", "dataclasses", "datetime", "enum", "math", "pathlib", "typing"])
 
 
@@ -40,7 +39,7 @@ class _Bindings(NamedTuple):
 
 
 class ForwardReferences:
-    """Judges the annotations of one module that Python evaluates."""
+    """Checks that the names in a module's annotations exist by the time that Python evaluates them."""
 
     def __init__(self, guards: Guards, namespace: Namespace) -> None:
         self._guards = guards
@@ -48,6 +47,7 @@ class ForwardReferences:
         self._local_names: dict[ast.stmt, set[str]] = {}
 
     def needs(self, annotation: ast.expr, statement: Guarded) -> Iterator[VersionNeed]:
+        """Yield a need for Python 3.14 for each name in an annotation that does not exist when its statement runs."""
         for name in _names_in(annotation):
             if _is_builtin(name.id) or self._is_imported_before(name.id, statement):
                 continue
@@ -63,6 +63,7 @@ class ForwardReferences:
 
     @cached_property
     def _import_lines(self) -> dict[str, int]:
+        """The line of the first top-level import of each name, apart from imports for type checkers."""
         lines: dict[str, int] = {}
         for node, guard, scope in self._guards.imports:
             if type(scope) is ast.Module and "type-checking" not in guard.conditions:
@@ -71,24 +72,30 @@ class ForwardReferences:
         return lines
 
     def _why_undefined(self, name: str, statement: Guarded) -> str:
-        """Return why a name does not exist when a statement runs, as the end of a message. Return '' if it may."""
+        """Return why a name does not exist when a statement runs, as the end of a message, or '' if it may exist."""
         lines, for_type_checkers = self._bindings
         module = self._guards.statements[0].scope
-        defined_at = [lines[scope][name] for scope in (module, statement.scope) if name in lines.get(scope, ())]
-        if defined_at and (statement.guard.deferred or min(defined_at) <= statement.node.lineno):
+        definition_lines = []
+        for scope in (module, statement.scope):
+            if name in lines.get(scope, ()):
+                definition_lines.append(lines[scope][name])
+        # A statement in a function runs later, when the whole module has been executed.
+        if definition_lines and (statement.guard.deferred or min(definition_lines) <= statement.node.lineno):
             return ""
-        if self._may_come_by_star(name) or name in self._type_parameters:
+        if self._may_be_star_imported(name) or name in self._type_parameters:
             return ""
-        if defined_at:
+        if definition_lines:
             return "before it is defined"
-        if "any-name" in self._namespace.traits or (statement.guard.deferred and self._may_be_local(name, statement)):
+        if "any-name" in self._namespace.traits:
+            return ""
+        if statement.guard.deferred and self._may_be_local(name, statement):
             return ""
         if name in for_type_checkers:
             return "though it exists only for type checkers"
         # A name that the module binds in a way that is not followed here, such as by `:=`, may exist.
         return "" if name in self._namespace.names else "though nothing defines it"
 
-    def _may_come_by_star(self, name: str) -> bool:
+    def _may_be_star_imported(self, name: str) -> bool:
         for module in self._starred_modules:
             if module not in _KNOWN_MODULES or hasattr(import_module(module), name):
                 return True
@@ -100,45 +107,54 @@ class ForwardReferences:
     def _starred_modules(self) -> set[str]:
         modules = set()
         for node, guard, _ in self._guards.of_kind(ast.ImportFrom):
-            if node.names[0].name == "*" and not (guard.skipped_on == KNOWN and "type-checking" in guard.conditions):
+            if node.names[0].name == "*" and not _is_only_for_type_checkers(guard):
                 modules.add("." * node.level + (node.module or ""))
         return modules
 
     @cached_property
     def _bindings(self) -> _Bindings:
         module = self._guards.statements[0].scope
-        found = _Bindings({module: {}}, set())
+        bindings = _Bindings({module: {}}, set())
+        # A function with a `global` statement may bind the name at any time, so the name counts from line 0.
         for declaration, _, _ in self._guards.of_kind(ast.Global):
-            found.lines[module].update(dict.fromkeys(declaration.names, 0))
+            bindings.lines[module].update(dict.fromkeys(declaration.names, 0))
         for node, guard, scope in self._guards.outside_functions:
-            if guard.skipped_on == KNOWN and "type-checking" in guard.conditions:
-                found.for_type_checkers.update(_names_bound_by(node))
+            if _is_only_for_type_checkers(guard):
+                bindings.for_type_checkers.update(_names_bound_by(node))
                 continue
-            # A class or a function gets its name only after its own annotations have been evaluated.
-            line = (node.end_lineno or node.lineno) + 1 if isinstance(node, _DEFINITIONS) else node.lineno
-            in_scope = found.lines.setdefault(scope, {})
+            line = node.lineno
+            if isinstance(node, _DEFINITIONS):
+                # A class or a function gets its name only after its own annotations have been evaluated.
+                line = (node.end_lineno or node.lineno) + 1
+            in_scope = bindings.lines.setdefault(scope, {})
             for name in _names_bound_by(node):
                 in_scope.setdefault(name, line)
-        return found
+        return bindings
 
     @cached_property
     def _type_parameters(self) -> set[str]:
         names: set[str] = set()
         for definition, _, _ in self._guards.of_kind(*_DEFINITIONS):
-            names.update(parameter.name for parameter in getattr(definition, "type_params", ()))
+            for parameter in getattr(definition, "type_params", ()):
+                names.add(parameter.name)
         return names
 
     def _may_be_local(self, name: str, statement: Guarded) -> bool:
-        """Whether the outermost function around a statement binds the name anywhere."""
-        position = bisect_right(self._outermost_functions, statement.node.lineno, key=attrgetter("lineno"))
+        """Return whether the outermost function around a statement binds the name anywhere."""
+        # That function is the last one that starts at or before the statement.
+        position = bisect_right(self._outermost_functions, statement.node.lineno, key=lambda node: node.lineno)
         function = self._outermost_functions[position - 1]
         if function not in self._local_names:
-            self._local_names[function] = set(map(_name_bound_at, ast.walk(function)))
+            self._local_names[function] = {_name_bound_at(node) for node in ast.walk(function)}
         return name in self._local_names[function]
 
     @cached_property
     def _outermost_functions(self) -> list[ast.stmt]:
         return [function for function, guard, _ in self._guards.functions if not guard.deferred]
+
+
+def _is_only_for_type_checkers(guard: Guard) -> bool:
+    return guard.skipped_on == KNOWN and "type-checking" in guard.conditions
 
 
 def _names_in(annotation: ast.expr) -> Iterator[ast.Name]:
@@ -162,6 +178,7 @@ def _is_builtin(name: str) -> bool:
 
 
 def _names_bound_by(node: ast.stmt) -> list[str]:
+    """Return the names that running a statement binds. A bare annotation, such as `size: int`, binds none."""
     if isinstance(node, ast.ImportFrom):
         return [name for name, _ in import_bindings(node)]
     if isinstance(node, ast.AnnAssign) and node.value is None:
@@ -172,6 +189,7 @@ def _names_bound_by(node: ast.stmt) -> list[str]:
 
 
 def _name_bound_at(node: ast.AST) -> str:
+    """Return the name that a node of any kind binds by itself, or ''."""
     match node:
         case ast.Name(name, ast.Store()) | ast.arg(name) | ast.MatchMapping(rest=str(name)):
             return name

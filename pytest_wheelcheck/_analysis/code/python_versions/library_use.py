@@ -29,7 +29,11 @@ _METHODS = {
 
 
 class _VersionedUse(NamedTuple):
-    """An expression that raises `error` where its need is not met, unless the module itself provides `word`."""
+    """An expression that works only on some versions.
+
+    word: the last name in the expression. If the module itself binds or tests for that name, the use is safe.
+    error: the exception that the expression raises on the other versions.
+    """
 
     word: str
     need: VersionNeed
@@ -60,23 +64,26 @@ def standard_name(node: ast.AST, origins: dict[str, str]) -> str:
     while isinstance(node, ast.Attribute):
         attributes = f".{node.attr}{attributes}"
         node = node.value
-    return origins[node.id] + attributes if isinstance(node, ast.Name) and node.id in origins else ""
+    if isinstance(node, ast.Name) and node.id in origins:
+        return origins[node.id] + attributes
+    return ""
 
 
 def needs_of_imports(imports: tuple[Import, ...]) -> Iterator[VersionNeed]:
-    for found in imports:
-        if found.module.startswith((".", "__future__")):
+    """Yield the needs of the modules and names that a module imports from the standard library."""
+    for imported in imports:
+        if imported.module.startswith((".", "__future__")):
             continue
-        imported = [f"{found.module}.{name}" for name in found.names] or [found.module]
-        for name in imported:
-            for need in _changes(name, found.line):
-                yield from need.under(found.guard, IMPORT_ERRORS)
+        dotted_names = [f"{imported.module}.{name}" for name in imported.names]
+        for dotted in dotted_names or [imported.module]:
+            for need in _needs_of_name(dotted, imported.line):
+                yield from need.under(imported.guard, IMPORT_ERRORS)
 
 
 def needs_of_uses(search: TextSearch, origins: dict[str, str]) -> list[VersionNeed]:
     """Return the needs of the attributes, builtins and keyword arguments that a module uses."""
     builtins = {name for name in _changed_builtins() if name in search.text}
-    builtins.difference_update(search.guards.conditions.origins)
+    builtins.difference_update(search.guards.conditions.origins)  # An import of the same name hides a builtin.
     origins = origins | {name: _BUILTINS + name for name in builtins}
     needs: list[tuple[str, VersionNeed]] = []
     provided: set[str] = set()
@@ -93,7 +100,7 @@ def needs_of_uses(search: TextSearch, origins: dict[str, str]) -> list[VersionNe
         for use in _uses(node, origins):
             for need in use.need.under(guard, [use.error]):
                 needs.append((use.word, need))
-    if "import *" in search.text:
+    if "import *" in search.text:  # A star import may provide a backport of any builtin.
         provided.update(builtins)
     return [need for word, need in needs if word not in provided]
 
@@ -114,42 +121,48 @@ def _patterns_to_find(text: str, origins: dict[str, str]) -> set[str]:
             if _may_get_changed_keyword(name, text):
                 words.add(alias if name == origin else name.rpartition(".")[2])
             for change in (change_of(name, library().added), change_of(name, library().removed)):
-                # If the imported name itself has changed, `needs_of_imports` reports it.
-                if change and (len(change.name) > len(origin) or origin.startswith(_BUILTINS)):
+                if not change:
+                    continue
+                # If the imported name itself has changed, `needs_of_imports` reports it. A builtin has no import.
+                is_below_the_import = len(change.name) > len(origin)
+                if is_below_the_import or origin.startswith(_BUILTINS):
                     words.add(change.name.rpartition(".")[2])
     return {rf"{word}\b" for word in words}
 
 
 def _attributes_after(alias: str, text: str) -> set[str]:
-    """Return {'.path.join'} for the alias 'os' and a text with `os.path.join`. A pattern per alias would be slower."""
-    found = set()
+    """Return the chains of attributes that follow a name in the text: {'.path.join'} for 'os' and `os.path.join`."""
+    chains = set()
+    # `str.find` is faster than compiling a pattern for each alias.
     start = text.find(f"{alias}.")
     while start >= 0:
         end = start + len(alias)
         if attributes := _ATTRIBUTES.match(text, end):
-            found.add(attributes[0])
+            chains.add(attributes[0])
             end = attributes.end()
         start = text.find(f"{alias}.", end)
-    return found
+    return chains
 
 
 def _may_get_changed_keyword(function: str, text: str) -> bool:
+    """Return whether the text has `keyword=` for a keyword argument that a function gained or lost."""
     keywords = [*library().keywords.get(function, ()), *library().removed_keywords.get(function, ())]
-    return any(keyword in text and re.search(rf"{keyword}[\s\\]*=", text) for keyword in keywords)
+    return any(re.search(rf"{keyword}[\s\\]*=", text) for keyword in keywords if keyword in text)
 
 
 def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[_VersionedUse]:
+    """Yield the uses that one node makes of a builtin, an attribute, a keyword or a method that has changed."""
     match node:
         case ast.Name(word) if origins.get(word) == _BUILTINS + word:
-            for need in _changes(origins[word], node.lineno):
+            for need in _needs_of_name(origins[word], node.lineno):
                 yield _VersionedUse(word, need, "NameError")
         case ast.Attribute(_, word, ast.Load()) if name := standard_name(node, origins):
-            for need in _changes(name, node.lineno):
+            for need in _needs_of_name(name, node.lineno):
                 if need.what == name:  # Otherwise the part before the dot has changed, and its own node reports that.
                     yield _VersionedUse(word, need, "AttributeError")
         case ast.Call(function, _, keywords) if name := standard_name(function, origins):
             for keyword in keywords:
-                for need in _keyword_changes(name, keyword):
+                for need in _needs_of_keyword(name, keyword):
                     yield _VersionedUse(name.rpartition(".")[2], need, "TypeError")
         case ast.Call(ast.Attribute(owner, word), [_], []) if word in _METHODS:
             if getattr(owner, "attr", "") != "str":  # pandas has `series.str.removeprefix` on every Python.
@@ -158,7 +171,7 @@ def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[_VersionedUse]:
                 yield _VersionedUse(word, need, "AttributeError")
 
 
-def _keyword_changes(function: str, keyword: ast.keyword) -> Iterator[VersionNeed]:
+def _needs_of_keyword(function: str, keyword: ast.keyword) -> Iterator[VersionNeed]:
     what = f"{function.removeprefix(_BUILTINS)}({keyword.arg}=...)"
     if added := library().keywords.get(function, {}).get(keyword.arg or ""):
         yield VersionNeed(what, keyword.lineno, added, "added")
@@ -180,7 +193,8 @@ def _provided_by(node: ast.AST) -> list[str]:
     return []
 
 
-def _changes(name: str, line: int) -> Iterator[VersionNeed]:
+def _needs_of_name(name: str, line: int) -> Iterator[VersionNeed]:
+    """Yield the needs of a dotted name that was added or removed, by itself or with its module."""
     if added := change_of(name, library().added):
         yield VersionNeed(added.name.removeprefix(_BUILTINS), line, added.python, "added")
     removed = change_of(name, library().removed)
@@ -201,5 +215,6 @@ def _changed_modules() -> frozenset[str]:
 
 @cache
 def _changed_builtins() -> frozenset[str]:
+    """Return the builtins that some version added, or gave a new keyword argument."""
     names = (*library().added, *library().keywords)
     return frozenset(name.removeprefix(_BUILTINS) for name in names if name.startswith(_BUILTINS))

@@ -21,15 +21,18 @@ def supported(wheel: WheelFile) -> Pythons:
             tagged |= known
         elif versions:
             tagged.add(min(versions))  # The tag names a Python that is newer than all the known ones.
-    pythons = [python for python in tagged or KNOWN if allows(wheel.metadata.requires_python, python)]
+    candidates = tagged or KNOWN
+    pythons = [python for python in candidates if allows(wheel.metadata.requires_python, python)]
     return frozenset(pythons or [NEWEST])
 
 
 def promised(wheel: WheelFile, pythons: Pythons) -> Pythons:
     """Return the versions to check the code against. A 'py3' tag without Requires-Python does not promise old ones."""
-    has_floor = wheel.metadata.get("Requires-Python") or all(len(python_tag(tag).version) > 1 for tag in wheel.tags)
+    tags_name_minor_versions = all(len(python_tag(tag).version) > 1 for tag in wheel.tags)
+    has_floor = wheel.metadata.get("Requires-Python") or tags_name_minor_versions
     oldest = _OLDEST_CHECKED if has_floor else _OLDEST_ASSUMED
-    return frozenset(python for python in pythons if python >= oldest) or frozenset([max(pythons)])
+    checked = [python for python in pythons if python >= oldest]
+    return frozenset(checked or [max(pythons)])
 
 
 def versions_text(pythons: Pythons) -> str:

@@ -17,7 +17,7 @@ class StandardLibrary(NamedTuple):
     modules: the top-level modules of any Python 3.
     subscripts: the first version on which a class takes a subscript, as in `list[int]`.
     keywords: for a function or class, the first version that accepts each of its newer keyword arguments.
-    removed_keywords: the first version that rejects each keyword argument that it once accepted.
+    removed_keywords: the first version that rejects each keyword argument that a function once accepted.
     type_counts: the first version on which a generic takes that number of types, as in `Generator[int]`.
     """
 
@@ -39,20 +39,26 @@ class LibraryChange(NamedTuple):
 
 @cache
 def library() -> StandardLibrary:
+    """Return the table of changes, which is read once."""
     table = json.loads(files(__package__).joinpath("standard_library.json").read_bytes())
-    found = StandardLibrary(frozenset(table["modules"]), {}, {}, {}, {}, {}, {})
-    for text, changes in table["changes"].items():
-        major, minor = map(int, text.split("."))
-        found.added.update(dict.fromkeys(changes.get("added", ()), (major, minor)))
-        found.removed.update(dict.fromkeys(changes.get("removed", ()), (major, minor)))
-        found.subscripts.update(dict.fromkeys(changes.get("subscripts", ()), (major, minor)))
-        for name, keyword in map(str.split, changes.get("keywords", ())):
-            found.keywords.setdefault(name, {})[keyword] = major, minor
-        for name, keyword in map(str.split, changes.get("removed_keywords", ())):
-            found.removed_keywords.setdefault(name, {}).setdefault(keyword, (major, minor))
-        for name, count in map(str.split, changes.get("type_counts", ())):
-            found.type_counts[name, int(count)] = major, minor
-    return found
+    result = StandardLibrary(frozenset(table["modules"]), {}, {}, {}, {}, {}, {})
+    for version, changes in table["changes"].items():
+        major, minor = version.split(".")
+        python = (int(major), int(minor))
+        result.added.update(dict.fromkeys(changes.get("added", ()), python))
+        result.removed.update(dict.fromkeys(changes.get("removed", ()), python))
+        result.subscripts.update(dict.fromkeys(changes.get("subscripts", ()), python))
+        # Each entry of the other lists is a dotted name, a space and a detail, as in 'builtins.zip strict'.
+        for entry in changes.get("keywords", ()):
+            name, keyword = entry.split()
+            result.keywords.setdefault(name, {})[keyword] = python
+        for entry in changes.get("removed_keywords", ()):
+            name, keyword = entry.split()
+            result.removed_keywords.setdefault(name, {}).setdefault(keyword, python)
+        for entry in changes.get("type_counts", ()):
+            name, count = entry.split()
+            result.type_counts[name, int(count)] = python
+    return result
 
 
 def is_standard(top: str, pythons: Pythons) -> bool:

@@ -17,39 +17,42 @@ LAZY_IMPORT = "`lazy import`"
 
 _PARSES_PEP_701 = sys.version_info >= (3, 12)
 _PEP_701_F_STRING = "an f-string with its own quotes, a backslash or a line break in its braces"
+# Apart from the expressions in them, these statements have the same syntax in every version.
 _UNCHANGED_STATEMENTS = frozenset([ast.Assign, ast.If, ast.AugAssign, ast.Raise, ast.Continue, ast.Break, ast.Pass])
+_POSITIONAL_ONLY_LAMBDA = "lambda [^:]*/"
+_STAR_IN_A_SUBSCRIPT = r"\[\s*\*"
+_STAR_IN_AN_ANNOTATION = r":[ ]*\*"
+_STAR_IN_A_GENERATOR = r"\(\s*\*(?!\*|\w+[,):])"
+_STAR_IN_BRACES = r"\{\s*\*"
 # This leaves out the usual forms of parameters and arguments: `*,`, `**kwargs`, `*args)`, `*args:` and `*args, **`.
 _STAR_AFTER_A_COMMA = r",\s*\*(?![*,]|\w+(?:[):]|,\s*\*\*))"
 _F_STRING_WITH_EQUALS = r"=(?<![=!<>]=)\s*[}!:]"
+_T_STRING = r"""t(?<!\wt)["']"""
 _POSSIBLE_PEP_701_FIELD = r"""\{[^{}\n]*(?:["'\\#]|\n)"""
 
 
-def _type_parameters(line: int, has_default: bool) -> VersionNeed:
-    if has_default:
-        return VersionNeed("a type parameter with a default", line, (3, 13))
-    return VersionNeed("a list of type parameters", line, (3, 12))
-
-
-def _type_alias(line: int, has_default: bool) -> VersionNeed:
-    return _type_parameters(line, True) if has_default else VersionNeed("a `type` statement", line, (3, 12))
-
-
 def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
-    for node, _, _ in search.guards.statements:
-        if _may_be_new(node):
-            yield from _of_statement(node, search)
-    patterns = [":=", "lambda [^:]*/"]
-    if 'f"' in search.text or "f'" in search.text:
+    """Yield a need for each use of newer syntax in a module."""
+    for statement, _, _ in search.guards.statements:
+        if _may_be_new(statement):
+            yield from _of_statement(statement, search)
+    for expression, _, _ in search.nodes_near(*_expression_patterns(search.text)):
+        yield from _of_expression(expression, search)
+
+
+def _expression_patterns(text: str) -> list[str]:
+    """Return patterns for the places where an expression may use newer syntax. Only those places are inspected."""
+    patterns = [":=", _POSITIONAL_ONLY_LAMBDA]
+    if 'f"' in text or "f'" in text:
         patterns.append(_F_STRING_WITH_EQUALS)
     # There is no point in searching for syntax that the running Python cannot parse.
     if sys.version_info >= (3, 11):
-        patterns += [r"\[\s*\*", r":[ ]*\*", _STAR_AFTER_A_COMMA]
+        patterns += [_STAR_IN_A_SUBSCRIPT, _STAR_IN_AN_ANNOTATION, _STAR_AFTER_A_COMMA]
     if sys.version_info >= (3, 15):
-        patterns += [r"\(\s*\*(?!\*|\w+[,):])", r"\{\s*\*"]
+        patterns += [_STAR_IN_A_GENERATOR, _STAR_IN_BRACES]
     if _PARSES_PEP_701:
-        patterns += [_POSSIBLE_PEP_701_FIELD, r"""t(?<!\wt)["']"""]
-    for expression, _, _ in search.nodes_near(*patterns):
-        yield from _of_expression(expression, search)
+        patterns += [_POSSIBLE_PEP_701_FIELD, _T_STRING]
+    return patterns
 
 
 def _may_be_new(node: ast.stmt) -> bool:
@@ -60,6 +63,7 @@ def _may_be_new(node: ast.stmt) -> bool:
 
 
 def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
+    # The running Python may lack the newer nodes and fields, so they are matched by name or read with `getattr`.
     line = node.lineno
     match node:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -68,11 +72,11 @@ def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
             if not all(map(_is_plain_decorator, node.decorator_list)):
                 yield VersionNeed("an expression as a decorator", line, (3, 9))
             if getattr(node, "type_params", None):
-                yield _type_parameters(line, _has_default(node))
+                yield _type_default_need(node) or VersionNeed("a list of type parameters", line, (3, 12))
         case ast.Import() | ast.ImportFrom():
             if getattr(node, "is_lazy", False):
                 yield VersionNeed(LAZY_IMPORT, line, (3, 15))
-            elif getattr(node, "module", "") == "__future__" and "annotations" in (each.name for each in node.names):
+            elif getattr(node, "module", "") == "__future__" and _imports_name(node, "annotations"):
                 yield VersionNeed("`from __future__ import annotations`", line, (3, 7))
         case ast.Return(value) | ast.Expr(ast.Yield(value)) if _is_bare_unpacking(value, search):
             yield VersionNeed("`return` or `yield` of `*values` without brackets", line, (3, 8))
@@ -89,7 +93,7 @@ def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
                 if isinstance(handler.type, ast.Tuple) and _is_bare(handler.type, search):
                     yield VersionNeed("`except A, B` without brackets", handler.lineno, (3, 14))
         case _ if type(node).__name__ == "TypeAlias":
-            yield _type_alias(line, _has_default(node))
+            yield _type_default_need(node) or VersionNeed("a `type` statement", line, (3, 12))
 
 
 def _of_expression(node: ast.AST, search: TextSearch) -> Iterator[VersionNeed]:
@@ -115,8 +119,16 @@ def _of_expression(node: ast.AST, search: TextSearch) -> Iterator[VersionNeed]:
             yield VersionNeed("a t-string", node.lineno, (3, 14))
 
 
-def _has_default(node: ast.stmt) -> bool:
-    return any(getattr(each, "default_value", None) for each in getattr(node, "type_params", ()))
+def _type_default_need(node: ast.stmt) -> VersionNeed | None:
+    """Return the need of a definition in which a type parameter has a default, as in `class Box[T = int]`."""
+    for parameter in getattr(node, "type_params", ()):
+        if getattr(parameter, "default_value", None):
+            return VersionNeed("a type parameter with a default", node.lineno, (3, 13))
+    return None
+
+
+def _imports_name(node: ast.Import | ast.ImportFrom, name: str) -> bool:
+    return any(alias.name == name for alias in node.names)
 
 
 def _is_plain_decorator(node: ast.expr) -> bool:
@@ -128,9 +140,11 @@ def _is_plain_decorator(node: ast.expr) -> bool:
 
 
 def _is_bare_unpacking(node: ast.expr | None, search: TextSearch) -> bool:
+    """Return whether a node is a tuple with a starred item and without brackets, as in `return first, *rest`."""
     if not isinstance(node, ast.Tuple):
         return False
-    return any(isinstance(each, ast.Starred) for each in node.elts) and _is_bare(node, search)
+    has_star = any(isinstance(item, ast.Starred) for item in node.elts)
+    return has_star and _is_bare(node, search)
 
 
 def _is_bare(node: ast.Tuple, search: TextSearch) -> bool:
@@ -140,16 +154,18 @@ def _is_bare(node: ast.Tuple, search: TextSearch) -> bool:
     source = search.source_of(node)
     if not (source.startswith("(") and source.endswith(")")):
         return True
+    # The first and last brackets may belong to different items, as in `(a), (b)`.
     tokens = _token_texts(source)
     return _closing_bracket(tokens, 0) != len(tokens) - 1
 
 
 def _has_bracketed_items(node: ast.With | ast.AsyncWith, search: TextSearch) -> bool:
     """Return whether a `with` has an `as` inside brackets, as in `with (open(a) as b, open(c) as d):`."""
-    target = next((item.optional_vars for item in node.items if item.optional_vars), None)
-    if not target:
+    targets = [item.optional_vars for item in node.items if item.optional_vars]
+    if not targets:
         return False
-    header = search.between((node.lineno, node.col_offset), (target.lineno, target.col_offset))
+    # The `as` is inside brackets if the bracket after `with` is still open at the first target.
+    header = search.between((node.lineno, node.col_offset), (targets[0].lineno, targets[0].col_offset))
     if not header.partition("with")[2].lstrip().startswith("("):
         return False
     tokens = _token_texts(header)
@@ -158,12 +174,22 @@ def _has_bracketed_items(node: ast.With | ast.AsyncWith, search: TextSearch) -> 
 
 def _shows_its_expression(node: ast.JoinedStr, search: TextSearch) -> bool:
     """Return whether an f-string has a field such as `{x=}`. Its tree equals that of 'x={x!r}', so the text decides."""
-    texts = ["".join(str(each.value).split()) for each in node.values[:-1] if isinstance(each, ast.Constant)]
-    if not any(text.endswith("=") for text in texts):
+    # The parser turns `{x=}` into the literal text 'x=' and a field.
+    labels = []
+    for part in node.values[:-1]:
+        if isinstance(part, ast.Constant):
+            text = _without_spaces(str(part.value))
+            if text.endswith("="):
+                labels.append(text)
+    if not labels:
         return False
-    written = "".join(search.source_of(node).split()).replace("{{", "")
-    shown = tuple(re.findall(r"\{([^{}]+=)[}!:]", written))
-    return any(text.endswith(shown) for text in texts)
+    source = _without_spaces(search.source_of(node)).replace("{{", "")
+    fields_with_equals = tuple(re.findall(r"\{([^{}]+=)[}!:]", source))
+    return any(label.endswith(fields_with_equals) for label in labels)
+
+
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())
 
 
 def _needs_pep_701(source: str) -> bool:
@@ -189,17 +215,22 @@ def _needs_pep_701(source: str) -> bool:
 
 
 def _tokens(source: str) -> Iterator[tokenize.TokenInfo]:
-    """The tokens of a piece of code, which may end with a bracket still open."""
+    """Yield the tokens of a piece of code, which may end with a bracket still open."""
     with suppress(tokenize.TokenError, SyntaxError):
         yield from tokenize.generate_tokens(io.StringIO(source).readline)
 
 
 def _token_texts(source: str) -> list[str]:
-    return [token.string for token in _tokens(source) if token.type != tokenize.COMMENT and token.string.strip()]
+    """Return the text of each token, apart from comments and white space."""
+    texts = []
+    for token in _tokens(source):
+        if token.type != tokenize.COMMENT and token.string.strip():
+            texts.append(token.string)
+    return texts
 
 
 def _closing_bracket(tokens: list[str], opening: int) -> int | None:
-    """The position of the bracket that closes the one at this position."""
+    """Return the position of the bracket that closes the one at `opening`, or None if it stays open."""
     depth = 0
     for position in range(opening, len(tokens)):
         if tokens[position] in ("(", "[", "{"):

@@ -45,13 +45,16 @@ class TypeUse:
         self._guards = search.guards
         self._forward_references = ForwardReferences(search.guards, namespace)
         shadowed = {*namespace.names, *self._guards.conditions.origins}
-        self._origins = {name: f"builtins.{name}" for name in _builtin_types() - shadowed} | origins
+        builtins = {name: f"builtins.{name}" for name in _builtin_types() - shadowed}
+        self._origins = builtins | origins
         self._is_postponed = self._guards.postpones_annotations
+        # These are the names of the module's own pydantic models.
         self._models: set[str] = set()
-        # The module's own classes that have no metaclass to give `|` another meaning.
+        # These are the names of the module's own classes that have no metaclass to give `|` another meaning.
         self._plain_classes: set[str] = set()
 
     def needs(self) -> Iterator[VersionNeed]:
+        """Yield the needs of the module's annotations, aliases and base classes, and of its calls that take a type."""
         for statement in self._guards.statements:
             node = statement.node
             if type(node) is ast.Assign:
@@ -67,8 +70,8 @@ class TypeUse:
             match call:
                 case ast.Call(ast.Name("isinstance" | "issubclass"), [_, ast.BinOp() as classes]):
                     yield from self._of_type(classes, guard)
-                case ast.Call(function, [kind, _]) if standard_name(function, self._origins) == "typing.cast":
-                    yield from self._of_type(kind, guard)
+                case ast.Call(function, [target, _]) if standard_name(function, self._origins) == "typing.cast":
+                    yield from self._of_type(target, guard)
 
     def _of_signature(self, node: FunctionNode, statement: Guarded) -> Iterator[VersionNeed]:
         if self._is_postponed and not self._is_typer_command(node):
@@ -106,6 +109,7 @@ class TypeUse:
             yield from self._of_assigned_value(node.value, guard, is_alias=last_name(node.annotation) == "TypeAlias")
 
     def _of_assigned_value(self, value: ast.expr, guard: Guard, *, is_alias: bool) -> Iterator[VersionNeed]:
+        """Yield the needs of the types in an assigned value. `is_alias` tells that it is annotated as `TypeAlias`."""
         for candidate in _possible_types_in(value):
             if self._is_surely_type(candidate) or (is_alias and candidate is value):
                 yield from self._of_type(candidate, guard)
@@ -119,24 +123,31 @@ class TypeUse:
 
     def _of_generic_record(self, node: ast.ClassDef, guard: Guard) -> Iterator[VersionNeed]:
         """Yield the need of a class such as `class Pair(NamedTuple, Generic[T])`."""
-        generics = (base.value for base in node.bases if isinstance(base, ast.Subscript))
-        if not any(standard_name(each, self._origins) == "typing.Generic" for each in generics):
+        if not self._has_generic_base(node):
             return
         for base in node.bases:
             name = standard_name(base, self._origins)
             if name in _REFUSES_GENERIC_FROM:
                 ignoring_generic = frozenset(python for python in KNOWN if python < _REFUSES_GENERIC_FROM[name])
                 need = VersionNeed(f"a generic {name}", node.lineno, _GENERIC_RECORDS_SINCE, "added")
-                yield from need.under(guard._replace(skipped_on=guard.skipped_on | ignoring_generic), ["TypeError"])
+                narrowed = guard._replace(skipped_on=guard.skipped_on | ignoring_generic)
+                yield from need.under(narrowed, ["TypeError"])
+
+    def _has_generic_base(self, node: ast.ClassDef) -> bool:
+        for base in node.bases:
+            if isinstance(base, ast.Subscript) and standard_name(base.value, self._origins) == "typing.Generic":
+                return True
+        return False
 
     def _is_typer_command(self, node: FunctionNode) -> bool:
         """Return whether a function is a Typer command. Typer evaluates its annotations, even postponed ones."""
-        decorators = (each.func for each in node.decorator_list if isinstance(each, ast.Call))
-        if not any(last_name(each) in ("command", "callback") for each in decorators):
+        decorators = {last_name(call.func) for call in node.decorator_list if isinstance(call, ast.Call)}
+        if decorators.isdisjoint(["command", "callback"]):
             return False
         return any(origin.partition(".")[0] == "typer" for origin in self._guards.conditions.origins.values())
 
     def _is_plain_base(self, base: ast.expr) -> bool:
+        """Return whether a base class is known to have no metaclass that gives `|` another meaning."""
         name = self._guards.conditions.dotted(base)
         return name in _MODELS or name in self._plain_classes or bool(standard_name(base, self._origins))
 
@@ -159,24 +170,29 @@ class TypeUse:
                     queue.append(node.slice)
 
     def _of_subscript(self, node: ast.Subscript, guard: Guard) -> Iterator[VersionNeed]:
+        """Yield the needs of one subscript, such as `list[int]`, but not those of the types inside it."""
         name = standard_name(node.value, self._origins)
         if since := library().subscripts.get(name):
             yield from _type_error_before(since, f"`{name.removeprefix('builtins.')}[...]`", node, guard)
-        types = len(node.slice.elts) if isinstance(node.slice, ast.Tuple) else 1
-        if since := library().type_counts.get((name, types)):
-            yield from _type_error_before(since, f"`{name}[...]` with {count(types, 'type')}", node, guard)
+        type_count = len(node.slice.elts) if isinstance(node.slice, ast.Tuple) else 1
+        if since := library().type_counts.get((name, type_count)):
+            yield from _type_error_before(since, f"`{name}[...]` with {count(type_count, 'type')}", node, guard)
 
     def _is_surely_type(self, node: ast.expr) -> bool:
         """Return whether an expression outside an annotation is a type. `a | b` may join sets, and `a[b]` may index."""
         match node:
             case ast.BinOp(left, ast.BitOr(), right):
-                return any(self._is_surely_type(each) or self._is_plain_type(each) for each in (right, left))
+                # One type is enough. The right side is tried first, since a long chain of `|` nests to the left.
+                for operand in (right, left):
+                    if self._is_surely_type(operand) or self._is_plain_type(operand):
+                        return True
             case ast.Subscript(value, index) if not isinstance(index, (ast.Constant, ast.Slice)):
                 name = standard_name(value, self._origins)
                 return name in library().subscripts or name.startswith("typing.")
         return False
 
     def _is_plain_type(self, node: ast.expr) -> bool:
+        """Return whether an expression is `None`, a builtin type, or one of the module's plain classes."""
         if isinstance(node, ast.Constant):
             return node.value is None
         if not isinstance(node, ast.Name):
@@ -186,11 +202,15 @@ class TypeUse:
 
 @cache
 def _builtin_types() -> frozenset[str]:
-    generic = (name for name in library().subscripts if name.startswith("builtins."))
-    return _BUILTIN_TYPES.union(name.removeprefix("builtins.") for name in generic)
+    names = set(_BUILTIN_TYPES)
+    for name in library().subscripts:
+        if name.startswith("builtins."):
+            names.add(name.removeprefix("builtins."))
+    return frozenset(names)
 
 
 def _type_error_before(since: Python, what: str, node: ast.expr, guard: Guard) -> list[VersionNeed]:
+    """Return the need of an expression that raises TypeError before a version, or [] if its guard protects it."""
     return VersionNeed(what, node.lineno, since, "added").under(guard, ["TypeError"])
 
 
@@ -206,5 +226,6 @@ def _possible_types_in(value: ast.expr) -> list[ast.expr]:
 
 def _is_field(node: ast.AnnAssign) -> bool:
     """Return whether pydantic makes a field of an attribute. It skips private names and `ClassVar`."""
+    # For `ClassVar[int]` this is `ClassVar`.
     outermost = getattr(node.annotation, "value", node.annotation)
     return not last_name(node.target).startswith("_") and last_name(outermost) != "ClassVar"

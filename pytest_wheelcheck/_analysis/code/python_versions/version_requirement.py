@@ -1,4 +1,4 @@
-"""What a piece of code needs of Python's version."""
+"""The record of one use of a feature that only some versions of Python have."""
 
 from __future__ import annotations
 
@@ -36,20 +36,21 @@ class VersionNeed(NamedTuple):
     is_chosen: bool = False
 
     def fails_on(self, pythons: Pythons) -> Pythons:
+        """Return those of these versions that run the code but lack the feature."""
         running = pythons - self.skipped_on
         if self.how == "removed":
             return frozenset(python for python in running if python >= self.change)
         return frozenset(python for python in running if python < self.change)
 
     def under(self, guard: Guard, errors: Collection[str]) -> list[VersionNeed]:
-        """Return this need as it applies under a guard, or nothing if the guard protects it from these errors."""
+        """Return this need as it applies under a guard, or [] if the guard protects the code from these errors."""
         if guard.protects(errors):
             return []
         return [self._replace(deferred=guard.deferred, skipped_on=guard.skipped_on, is_chosen=bool(guard.conditions))]
 
 
 def with_documentation(needs: Iterable[VersionNeed], guards: Guards) -> Iterator[VersionNeed]:
-    """The same needs, with `is_documented` set."""
+    """Yield the same needs, with `is_documented` set on those whose function's docstring names the version."""
     documented: dict[Python, set[int]] = {}
     for need in needs:
         if need.deferred and need.how == "added":
@@ -75,5 +76,6 @@ def first_of_each(needs: Iterable[VersionNeed]) -> tuple[VersionNeed, ...]:
     kept: dict[VersionNeed, VersionNeed] = {}
     for need in sorted(needs, key=lambda need: need.line):
         feature = "" if need.how == "syntax" else need.what
-        kept.setdefault(need._replace(line=0, what=feature), need)
+        key = need._replace(line=0, what=feature)
+        kept.setdefault(key, need)
     return tuple(kept.values())

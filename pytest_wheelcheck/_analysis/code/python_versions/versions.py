@@ -1,4 +1,4 @@
-"""Code that some of the Pythons that a wheel admits cannot run."""
+"""Compares the needs of a wheel's code with the versions of Python that the wheel admits."""
 
 from __future__ import annotations
 
@@ -23,17 +23,21 @@ class UnmetNeed(NamedTuple):
 
 
 def unmet_needs(program: Program) -> Iterator[UnmetNeed]:
+    """Yield each need that fails on a version which the wheel admits, and on which users reach the code."""
     for name, summary in program.summaries.items():
         for need in summary.needs:
             failing = _failing_pythons(program, name, need)
             if not failing:
                 continue
             routes = [route for route in usage_of(program).routes(name) if route.pythons & failing]
-            if routes:
-                reached_on = frozenset().union(*(route.pythons for route in routes))
-                exposure = min(routes[0].exposure, _highest_exposure(program, name, need))
-                route = routes[0]._replace(exposure=exposure)
-                yield UnmetNeed(program.modules[name], need, failing & reached_on, route)
+            if not routes:
+                continue
+            reached_on: Pythons = frozenset()
+            for route in routes:
+                reached_on |= route.pythons
+            surest_route = routes[0]
+            exposure = min(surest_route.exposure, _highest_exposure(program, name, need))
+            yield UnmetNeed(program.modules[name], need, failing & reached_on, surest_route._replace(exposure=exposure))
 
 
 def _failing_pythons(program: Program, module: str, need: VersionNeed) -> Pythons:
@@ -45,19 +49,19 @@ def _failing_pythons(program: Program, module: str, need: VersionNeed) -> Python
         return frozenset()
     # setuptools has its own copy of distutils, so a module that imports setuptools has distutils too.
     imports = program.summary(module).imports
-    if need.what.startswith("distutils") and any(found.asks_for("setuptools") for found in imports):
+    if need.what.startswith("distutils") and any(imported.asks_for("setuptools") for imported in imports):
         return frozenset()
     return failing - dependencies_of(program).requirements.backported_on(need)
 
 
 def _is_the_backport(program: Program, need: VersionNeed) -> bool:
-    """Whether the wheel is itself the backport."""
+    """Return whether the wheel itself provides the module that some versions lack."""
     top = need.what.partition(".")[0]
     return program.has(top) or projects.usual_project(top) == program.wheel.name
 
 
 def _highest_exposure(program: Program, module: str, need: VersionNeed) -> Exposure:
-    """Return how certain it can be that users run the code of a need, however certain it is that they import it."""
+    """Return an upper limit for how certain it is that users run a need's code, even if they import its module."""
     summary = program.summary(module)
     # The module is for users of another project, and that project may itself run only on the older Pythons.
     if need.how == "removed" and dependencies_of(program).unlisted_need(module):
