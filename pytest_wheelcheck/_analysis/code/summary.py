@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from .data_files.module_outline import outline_of
 from .data_files.outline import FileCode
-from .data_files.statements import outline_of
 from .imports.statements import Import, import_calls, import_statements, references_of
 from .parsing.guards import Guards
 from .parsing.names import Namespace, namespace_of

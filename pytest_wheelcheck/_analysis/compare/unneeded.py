@@ -16,10 +16,10 @@ from ... import _limits
 from ..._wheel.layout import folders_above, parents
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
+from ..code.data_files.accesses import PathAccess
 from ..code.data_files.actions import Action
 from ..code.data_files.generators import credited_scripts, generators_of
 from ..code.data_files.search import search
-from ..code.data_files.trace import PathAccess
 from ..code.imports.usage import usage_of
 from ..code.program import program_of
 from . import file_roles

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import product
 
 from packaging.utils import canonicalize_name
 
-from . import strings
-from .library import Library, is_resource_function, look_up
-from .outline import OPAQUE, Outline, PathStep
+from . import operators
+from .library import Library, is_resource_function
+from .outline import OPAQUE, Outline, PathStep, without_line
 from .package import Package
 from .values import (
     ANYTHING,
@@ -21,21 +20,19 @@ from .values import (
     DottedName,
     FlaskApp,
     Instance,
-    Items,
     OwnFunction,
     Truth,
     Value,
     WheelPath,
-    all_hold,
-    any_of,
     either,
     known_texts,
-    paths_in,
+    may_be,
+    of_kind,
     sequence,
     truth_of,
 )
 
-# The deepest nesting of steps that is evaluated. Real paths need far less, and much more would overflow the stack.
+# Steps are evaluated only to this depth. Real paths need far less, and much more would overflow the stack.
 _DEEPEST = 90
 _DEEPEST_CALL = 6
 _MOST_ANCESTORS = 20
@@ -54,27 +51,31 @@ class Frame:
 
 
 class Evaluator:
-    """Works out values. What the code does with them is left to `trace`."""
+    """Works out the value of each step. What the code does with those values is left to `calls`."""
 
     def __init__(self, package: Package) -> None:
         self._package = package
         self.library = Library(package.shipped, package.platforms, package.folder_of)
         self._frames: dict[tuple[str, Bindings, Instance | None], Frame] = {}
         self._class_chains: dict[Instance, list[Instance]] = {}
-        self._returning: list[OwnFunction] = []
+        self._call_stack: list[OwnFunction] = []
         self._depth = 0
 
     def frame(self, module: str, bindings: Bindings = (), receiver: Instance | None = None) -> Frame:
+        """Return the frame for these arguments. With only a module, that is the frame of its top-level code."""
         key = (module, bindings, receiver)
         if key not in self._frames:
             self._frames[key] = Frame(module, self._package.outline(module), bindings, receiver)
         return self._frames[key]
 
     def frame_of(self, function: OwnFunction, bindings: Bindings) -> Frame:
-        receiver = function.receiver
-        return self.frame(function.module, (*receiver.arguments, *bindings) if receiver else bindings, receiver)
+        """Return the frame of one call. A method's frame also has the arguments that its object was made with."""
+        if function.receiver:
+            bindings = (*function.receiver.arguments, *bindings)
+        return self.frame(function.module, bindings, function.receiver)
 
     def value(self, frame: Frame, step: int) -> Value:
+        """Return the value of a step, which is evaluated once for each frame."""
         if step not in frame.known:
             if self._depth > _DEEPEST:
                 return ANYTHING
@@ -92,23 +93,34 @@ class Evaluator:
         if step in frame.calls:
             return frame.calls[step]
         steps = frame.outline.steps
-        _, listed, (callee, *given) = steps[step]
-        keywords = listed.split()
-        positional_count = len(given) - len(keywords)
+        callee_step, *argument_steps = steps[step].inputs
+        keyword_names = steps[step].text.split()
+        positional_count = len(argument_steps) - len(keyword_names)
+
         arguments: list[Value] = []
-        for argument in given[:positional_count]:
-            value = self.value(frame, argument)
-            arguments += _spread(value) if steps[argument].operation == "starred" else [value]
-        named = {name: self.value(frame, each) for name, each in zip(keywords[::-1], given[::-1], strict=False)}
-        operation, written, inputs = steps[callee]
+        for argument_step in argument_steps[:positional_count]:
+            value = self.value(frame, argument_step)
+            if steps[argument_step].operation == "starred":
+                arguments += operators.unpack(value)
+            else:
+                arguments.append(value)
+        keywords = {}
+        for keyword, argument_step in zip(reversed(keyword_names), reversed(argument_steps), strict=False):
+            keywords[keyword] = self.value(frame, argument_step)
+
+        operation, written_name, inputs = steps[callee_step]
         receiver = self.value(frame, inputs[0]) if operation == "attribute" else ()
-        targets = self.value(frame, callee)
-        dotted = next((each.dotted for each in targets if isinstance(each, DottedName)), "")
-        name = (dotted or written).rpartition(".")[2].partition("@")[0]
-        call = CallParts(name, dotted, targets, receiver, arguments, named)
-        if is_resource_function(call) and arguments[:1] == [ANYTHING] and _derives_from_own_name(steps, given[0]):
+        callee = self.value(frame, callee_step)
+        dotted_names = of_kind(callee, DottedName)
+        dotted = dotted_names[0].dotted if dotted_names else ""
+        name = without_line((dotted or written_name).rpartition(".")[2])
+        call = CallParts(name, dotted, callee, receiver, arguments, keywords)
+
+        has_unknown_anchor = is_resource_function(call) and arguments[:1] == [ANYTHING]
+        if has_unknown_anchor and _derives_from_own_name(steps, argument_steps[0]):
             # An expression such as `__name__.rsplit(".", 2)[0]` is not evaluated, but it stays in the top package.
-            arguments[0] = (f"{frame.module.partition('.')[0]}.{UNKNOWN}",)
+            top_package = frame.module.partition(".")[0]
+            call.arguments[0] = (f"{top_package}.{UNKNOWN}",)
         frame.calls[step] = call
         return call
 
@@ -120,41 +132,47 @@ class Evaluator:
             if name.startswith("*"):
                 value: Value = (sequence(arguments),)
                 arguments = []
+            elif arguments:
+                value = arguments.pop(0)
             else:
-                value = arguments.pop(0) if arguments else call.keywords.get(name, ())
+                value = call.keywords.get(name, ())
             # Objects and functions are not passed on: they could nest without end, and file names are strings.
-            bound.append((f"{function.name}:{name}", value if _is_plain(value) else ANYTHING))
+            if may_be(value, Instance) or may_be(value, OwnFunction):
+                value = ANYTHING
+            bound.append((f"{function.name}:{name}", value))
         return tuple(bound)
 
     def result(self, function: OwnFunction, bindings: Bindings) -> Value:
         """Return what a function may return for these arguments."""
         # Recursion is not followed, since each level may call itself with several new arguments.
-        if function in self._returning or len(self._returning) >= _DEEPEST_CALL:
+        if function in self._call_stack or len(self._call_stack) >= _DEEPEST_CALL:
             return ANYTHING
-        self._returning.append(function)
+        self._call_stack.append(function)
         frame = self.frame_of(function, bindings)
         results = []
         for use in frame.outline.routines[function.name].uses:
             if use.kind == "return" and self.truth(frame, use.condition).holds is not False:
                 results.append(self.value(frame, use.step))
-        self._returning.pop()
+        self._call_stack.pop()
         return either(results)
 
     def class_chain(self, instance: Instance) -> list[Instance]:
-        """A class and those of its ancestors that are in the wheel, nearest first."""
-        kind = Instance(instance.module, instance.name, is_class=True)
-        if kind in self._class_chains:
-            return self._class_chains[kind]
-        found = self._class_chains[kind] = [kind]
-        for each in found:
-            frame = self.frame(each.module)
-            for base in frame.outline.classes[each.name].bases:
-                parents = [parent for parent in self.value(frame, base) if isinstance(parent, Instance)]
-                found += [parent for parent in parents if parent not in found and len(found) < _MOST_ANCESTORS]
-        return found
+        """Return an object's class and those of its ancestors that are in the wheel, nearest first."""
+        own_class = Instance(instance.module, instance.name, is_class=True)
+        if own_class in self._class_chains:
+            return self._class_chains[own_class]
+        # The chain is stored before it is complete, since evaluating a base may ask for the same chain.
+        chain = self._class_chains[own_class] = [own_class]
+        for child in chain:  # The loop also reaches the classes that it appends.
+            frame = self.frame(child.module)
+            for base in frame.outline.classes[child.name].bases:
+                parents = of_kind(self.value(frame, base), Instance)
+                if len(chain) < _MOST_ANCESTORS:
+                    chain += [parent for parent in parents if parent not in chain]
+        return chain
 
     def methods(self, instance: Instance) -> Iterator[OwnFunction]:
-        """The methods that an object has, the inherited ones too."""
+        """Yield the methods of an object, including the inherited ones that are not overridden."""
         seen = set()
         for owner in self.class_chain(instance):
             outline = self._package.outline(owner.module)
@@ -169,7 +187,7 @@ class Evaluator:
             case "text":
                 return (text,)
             case "call":
-                return self._returned(frame, self.call(frame, step))
+                return self._call_result(frame, self.call(frame, step))
             case "attribute":
                 return either([self._attribute(owner, text) for owner in self.value(frame, inputs[0])])
             case "parameter":
@@ -177,7 +195,7 @@ class Evaluator:
             case "import":
                 return self._imported(self._package.absolute(text, frame.module))
             case "free":
-                return self._free(frame.module, text)
+                return self._free_name(frame.module, text)
             case "self":
                 return (frame.receiver or Instance(frame.module, text),)
             case "function":
@@ -185,33 +203,54 @@ class Evaluator:
             case "class":
                 return (Instance(frame.module, text, is_class=True),)
             case "choose":
-                holds = self.truth(frame, inputs[0]).holds
-                _, if_true, if_false = inputs
-                possible = {True: [if_true], False: [if_false], None: [if_true, if_false]}[holds]
-                return either([self.value(frame, branch) for branch in possible])
+                return self._choice(frame, *inputs)
             case "installed":
-                names = self.value(frame, inputs[0])
-                is_own = any(canonicalize_name(name) == self._package.project for name in known_texts(names))
-                return (Truth(True if is_own else None),)
+                return (self._is_installed(self.value(frame, inputs[0])),)
             case "item":
-                index_operation, index, _ = frame.outline.steps[inputs[1]]
-                position = int(index) if index_operation == "number" else None
-                key = self.value(frame, inputs[1])
-                return either(_item(whole, key, position) for whole in self.value(frame, inputs[0]))
-        return _operate(operation, text, [self.value(frame, each) for each in inputs])
+                return self._item(frame, *inputs)
+        operands = [self.value(frame, operand) for operand in inputs]
+        return operators.apply(operation, text, operands)
+
+    def _choice(self, frame: Frame, condition: int, if_true: int, if_false: int) -> Value:
+        """Return the value of the branch that a condition selects, or of both branches if its answer is unknown."""
+        holds = self.truth(frame, condition).holds
+        values = []
+        if holds is not False:
+            values.append(self.value(frame, if_true))
+        if holds is not True:
+            values.append(self.value(frame, if_false))
+        return either(values)
+
+    def _is_installed(self, project: Value) -> Truth:
+        """Return whether a project is installed. Only the wheel's own project is certain to be."""
+        is_own = any(canonicalize_name(name) == self._package.project for name in known_texts(project))
+        return Truth(True if is_own else None)
+
+    def _item(self, frame: Frame, container_step: int, key_step: int) -> Value:
+        """Return the value of `container[key]`."""
+        operation, text, _ = frame.outline.steps[key_step]
+        position = int(text) if operation == "number" else None
+        key = self.value(frame, key_step)
+        containers = self.value(frame, container_step)
+        return either(operators.item(container, key, position) for container in containers)
 
     def _parameter(self, frame: Frame, name: str, default: int) -> Value:
+        """Return the value of a parameter. Without a caller, that is the marker `ARGUMENT` or the default."""
         if name in frame.arguments:
             return frame.arguments[name] or self.value(frame, default)
-        return either([(ARGUMENT,), self.value(frame, default)]) if default else (ARGUMENT,)
+        if default == OPAQUE:
+            return (ARGUMENT,)
+        return either([(ARGUMENT,), self.value(frame, default)])
 
-    def _free(self, module: str, name: str) -> Value:
-        if own := self._package.special(module, name):
-            return own
-        return self._from_stars(module, name) or (DottedName(name),)
+    def _free_name(self, module: str, name: str) -> Value:
+        """Return the value of a name that a module does not bind: `__file__`, a star import's name, or a builtin."""
+        if special := self._package.special_attribute(module, name):
+            return special
+        return self._from_star_imports(module, name) or (DottedName(name),)
 
-    def _from_stars(self, module: str, name: str) -> Value:
-        for written in self._package.outline(module).stars:
+    def _from_star_imports(self, module: str, name: str) -> Value:
+        """Return the value of a name that a module gets by `import *` from another of the wheel's modules, or ()."""
+        for written in self._package.outline(module).star_imports:
             source = self._package.absolute(written, module)
             if source in self._package.modules and name in self._package.outline(source).names:
                 return self._attribute(DottedName(source), name)
@@ -229,26 +268,30 @@ class Evaluator:
         if isinstance(owner, FlaskApp) and name == "static_folder":
             return (owner.static_folder,)
         if isinstance(owner, WheelPath | str):
-            return _path_attribute((owner,), name)
+            return operators.path_attribute((owner,), name)
         return ANYTHING
 
     def _global(self, module: str, name: str) -> Value:
+        """Return the value of `module.name`, which may be a global variable or a submodule."""
         dotted = f"{module}.{name}"
-        if own := self._package.special(module, name):
-            return own
+        if special := self._package.special_attribute(module, name):
+            return special
         if module not in self._package.modules or not self._package.outline(module).steps:
             return self.library.constant(dotted)
         frame = self.frame(module)
-        found = self.value(frame, frame.outline.names.get(name, OPAQUE))
-        if found != ANYTHING:
-            return found
+        value = self.value(frame, frame.outline.names.get(name, OPAQUE))
+        if value != ANYTHING:
+            return value
         if self._package.has(dotted):
             return (DottedName(dotted),)
-        return self._from_stars(module, name) or ANYTHING
+        return self._from_star_imports(module, name) or ANYTHING
 
     def _member(self, instance: Instance, name: str) -> Value:
-        if name in ("__class__", "__module__"):
-            return (instance if name == "__class__" else instance.module,)
+        """Return the value of an attribute, a property or a method of one of the wheel's classes or objects."""
+        if name == "__class__":
+            return (instance,)
+        if name == "__module__":
+            return (instance.module,)
         for owner in self.class_chain(instance):
             frame = self.frame(owner.module, instance.arguments, instance)
             step = frame.outline.classes[owner.name].members.get(name)
@@ -261,7 +304,7 @@ class Evaluator:
             return self.result(method, ()) if frame.outline.routines[text].is_property else (method,)
         return ANYTHING
 
-    def _returned(self, frame: Frame, call: CallParts) -> Value:
+    def _call_result(self, frame: Frame, call: CallParts) -> Value:
         results = []
         for callee in call.callee:
             if isinstance(callee, OwnFunction):
@@ -270,101 +313,21 @@ class Evaluator:
                 results.append((self._constructed(callee, call),))
         return either(results) if results else self.library.result(call, frame.module)
 
-    def _constructed(self, kind: Instance, call: CallParts) -> Instance:
-        initialisers = [each for each in self._member(kind, "__init__") if isinstance(each, OwnFunction)]
+    def _constructed(self, own_class: Instance, call: CallParts) -> Instance:
+        """Return the object that a call of a class makes. It keeps its arguments only if one of them is known."""
+        initialisers = of_kind(self._member(own_class, "__init__"), OwnFunction)
         bindings = self.bind(initialisers[0], call) if initialisers else ()
         has_known_argument = any(value not in ((), ANYTHING, (ARGUMENT,)) for _, value in bindings)
-        return Instance(kind.module, kind.name, bindings if has_known_argument else ())
+        return Instance(own_class.module, own_class.name, bindings if has_known_argument else ())
 
 
 def _derives_from_own_name(steps: list[PathStep], step: int) -> bool:
-    """Whether `__name__` or `__package__` is the only name that goes into a step."""
-    names, queue = set(), [step]
+    """Return whether `__name__` or `__package__` is the only name that goes into a step."""
+    names = set()
+    queue = [step]
     for number in queue:
         operation, text, inputs = steps[number]
         if operation in ("free", "import", "parameter", "self", "function"):
             names.add(text)
         queue += set(inputs).difference(queue)
     return bool(names) and names <= {"__name__", "__package__"}
-
-
-def _is_plain(value: Value) -> bool:
-    return not any(isinstance(each, Instance | OwnFunction) for each in value)
-
-
-def _spread(value: Value) -> list[Value]:
-    """The arguments that `*value` gives."""
-    if len(value) == 1 and isinstance(value[0], Items) and value[0].is_indexable:
-        return list(value[0].values)
-    return [strings.unknown_result(value)]
-
-
-def _path_attribute(path: Value, name: str) -> Value:
-    match name:
-        case "parent":
-            return strings.parent(path)
-        case "parents" if any(paths_in(path)):
-            return (Items(tuple(strings.parent(path, levels) for levels in range(1, 8))),)
-        case "name":
-            return strings.basename(path)
-        case "stem":
-            return strings.stem(strings.basename(path))
-    return ANYTHING
-
-
-def _item(whole: Alternative, key: Value, position: int | None) -> Value:
-    if whole == DottedName("sys.modules"):
-        return any_of(map(DottedName, known_texts(key)))
-    if not isinstance(whole, Items):
-        return strings.unknown_result((whole,))
-    if whole.keys:
-        return look_up(whole, key)
-    if position is not None and whole.is_indexable:
-        return whole.values[position] if -len(whole.values) <= position < len(whole.values) else ANYTHING
-    return either(whole.values)
-
-
-def _operate(operation: str, text: str, operands: list[Value]) -> Value:
-    match operation, operands:
-        case "add", _:
-            return strings.concatenate(operands)
-        case "divide", _:
-            return strings.join(operands)
-        case "percent", [template, given]:
-            return strings.percent(template, given)
-        case "sequence", _:
-            return (sequence(operands),)
-        case "mapping", [keys, [Items(values)]]:
-            own = keys[0].values if isinstance(keys[0], Items) else (ANYTHING,) * len(values)
-            return (Items(values, own),)
-        case "each", [whole]:
-            return strings.items_of(whole)
-        case "starred", [whole]:
-            return whole
-        case "not", [condition]:
-            return (truth_of(condition).opposite(),)
-        case "and", [[DottedName(dotted)], last] if dotted.endswith(".__spec__"):
-            return last
-        case "and", _:
-            return (all_hold([truth_of(each) for each in operands]),)
-        case "or", _ if any(isinstance(each[0], Truth) for each in operands):
-            return (all_hold([truth_of(each).opposite() for each in operands]).opposite(),)
-        case "or", _:
-            return either(operands)
-        case "compare", [left, right]:
-            return (Truth(_compare(text, left, right)),)
-    return ANYTHING
-
-
-def _compare(comparison: str, left: Value, right: Value) -> bool | None:
-    """Return the result of `==` or `in` if it is the same for every alternative, as for those of `sys.platform`."""
-    is_membership = comparison == "in" and isinstance(right[0], Items)
-    others = strings.items_of(right) if is_membership else right
-    if len(known_texts(left + others)) < len(left + others):
-        return None
-    if is_membership:
-        answers = {text in others for text in left}
-    else:
-        pairs = product(known_texts(left), known_texts(right))
-        answers = {text in other if comparison == "in" else text == other for text, other in pairs}
-    return answers.pop() if len(answers) == 1 else None

@@ -1,4 +1,4 @@
-"""Expressions as the steps of an outline."""
+"""Turns the expressions of a syntax tree into the steps of an outline."""
 
 from __future__ import annotations
 
@@ -9,12 +9,14 @@ from dataclasses import dataclass, field
 
 from ..parsing.conditions import last_name
 from ..parsing.nodes import arguments_of
-from .outline import OPAQUE, Operation, PathStep, Protection, Use
+from .outline import OPAQUE, Operation, PathStep, Protection, Use, UseKind
 from .values import MOST_ALTERNATIVES, OMITTED
 
 _LONGEST_TEXT = 160
 _OPERATORS: dict[type, Operation] = {ast.Add: "add", ast.Div: "divide", ast.Mod: "percent"}
+# `!=` and `not in` become a "not" step around the opposite comparison.
 _COMPARISONS: dict[type, str] = {ast.Eq: "==", ast.NotEq: "==", ast.In: "in", ast.NotIn: "in"}
+# These builtins neither use a file nor return a path, so their calls are left out of the outline.
 _WITHOUT_PATHS = frozenset(
     "len isinstance issubclass range int float bool print type hasattr repr min max sum abs round id ValueError "
     "TypeError RuntimeError".split()
@@ -41,10 +43,11 @@ class StepTable:
         return list(map(PathStep._make, self._numbers))
 
     def combine(self, operation: Operation, *inputs: int) -> int:
-        """Do as `add` does, but return OPAQUE if all the inputs are opaque."""
+        """Add a step that has no text, and return its number. If all the inputs are opaque, return OPAQUE instead."""
         return self.add(operation, "", *inputs) if any(inputs) else OPAQUE
 
     def choose(self, condition: int, first: int, second: int) -> int:
+        """Return the step for `first if condition else second`."""
         return first if first == second else self.add("choose", "", condition, first, second)
 
     def both(self, first: int, second: int) -> int:
@@ -53,28 +56,32 @@ class StepTable:
             return self.add("and", "", first, second)
         return first or second
 
-    def note_template(self, target: str, node: ast.expr) -> None:
-        """Keep a literal that is given to something such as `template_name`. An f-string's fields become '{}'."""
+    def add_template(self, target: str, node: ast.expr) -> None:
+        """Record a literal as a template if it is given to a variable or keyword with a name like `template_name`."""
         if not target.lower().endswith(("template", "template_name", "template_file", "css_path")):
             return
-        parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-        name = "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in parts)
+        name = _literal_text(node)
         if "." in name:
             self.templates.append((name[:_LONGEST_TEXT], node.lineno))
 
-    def note_static_files(self, node: ast.expr) -> None:
-        """Keep a literal path, or those in a list or among the values of a dictionary."""
+    def add_static_files(self, node: ast.expr) -> None:
+        """Record a literal path as a static file, or each such path in a list or among the values of a dictionary."""
         match node:
             case ast.Constant(str(name)) if "/" in name and len(name) <= _LONGEST_TEXT:
                 self.static_files.append((name, node.lineno))
             case ast.List(items) | ast.Tuple(items) | ast.Dict(values=items):
                 for item in items:
-                    self.note_static_files(item)
+                    self.add_static_files(item)
 
 
 @dataclass
 class Position:
-    """The state at the statement that is being read. The fields after `uses` are copied into each `Use`."""
+    """The state at the statement that is being read.
+
+    variables: the step that each variable holds, with one map for each scope and the innermost first.
+    uses: the uses of the function so far.
+    The other fields are copied into each `Use`, which describes them.
+    """
 
     variables: ChainMap[str, int]
     uses: list[Use] = field(default_factory=list)
@@ -85,11 +92,11 @@ class Position:
 
 
 class Expressions:
-    """Reads the expressions of one function, and notes the calls among them."""
+    """Reads the expressions of one function, and records each call among them as a use."""
 
     def __init__(self, table: StepTable, position: Position) -> None:
         self._table = table
-        self._at = position
+        self._position = position
 
     def step(self, node: ast.expr | None) -> int:
         """Add the steps of an expression, and return the number of the one that is its value."""
@@ -100,8 +107,8 @@ class Expressions:
         if type(node) is ast.Constant:
             return self._constant(node.value)
         if type(node) is ast.Attribute:
-            step = self.step(node.value)
-            return step and table.add("attribute", node.attr, step)
+            owner = self.step(node.value)
+            return table.add("attribute", node.attr, owner) if owner else OPAQUE
         if type(node) is ast.Call:
             return self._call(node)
         match node:
@@ -110,15 +117,17 @@ class Expressions:
             case ast.Compare() | ast.BoolOp() | ast.UnaryOp() | ast.IfExp():
                 return self._logic(node)
             case ast.BinOp():
-                sides = self.step(node.left), self.step(node.right)
-                return table.combine(_OPERATORS[type(node.op)], *sides) if type(node.op) in _OPERATORS else OPAQUE
+                left, right = self.step(node.left), self.step(node.right)
+                operation = _OPERATORS.get(type(node.op))
+                return table.combine(operation, left, right) if operation else OPAQUE
             case ast.Subscript():
-                step = self.step(node.value)
-                return step and table.add("item", "", step, self.step(node.slice))
+                container = self.step(node.value)
+                return table.add("item", "", container, self.step(node.slice)) if container else OPAQUE
             case ast.Tuple() | ast.List() | ast.Set():
                 return self._sequence(node.elts)
             case ast.JoinedStr(parts):
-                return table.combine("add", *map(self.step, parts))
+                steps = [self.step(part) for part in parts]
+                return table.combine("add", *steps)
             case ast.FormattedValue(inner) | ast.Await(inner):
                 return self.step(inner)
             case ast.Lambda():
@@ -130,31 +139,35 @@ class Expressions:
             case ast.ListComp(item) | ast.SetComp(item) | ast.GeneratorExp(item) | ast.DictComp(value=item):
                 return self._comprehension(node.generators, item)
             case ast.NamedExpr(target, value):
-                self._at.variables[target.id] = step = self.step(value)
+                step = self.step(value)
+                self._position.variables[target.id] = step
                 return step
             case ast.Yield(value):
-                self.note("return", self.step(value), node.lineno)
+                self.add_use("return", self.step(value), node.lineno)
         return OPAQUE
 
-    def note(self, kind: str, step: int, line: int) -> None:
-        at = self._at
+    def add_use(self, kind: UseKind, step: int, line: int) -> None:
+        """Record a use of a step at the current position, unless the step is opaque."""
         if step:
-            at.uses.append(Use._make((kind, step, line, at.condition, at.try_line, at.handled_try_line, at.protection)))
+            at = self._position
+            at.uses.append(Use(kind, step, line, at.condition, at.try_line, at.handled_try_line, at.protection))
 
     def bind(self, target: ast.expr | None, step: int) -> None:
-        """Give a value to a name, or to a tuple of them."""
+        """Assign a step to a variable, or its items to a tuple of variables."""
         if isinstance(target, ast.Name):
-            self._at.variables[target.id] = step
+            self._position.variables[target.id] = step
         elif isinstance(target, ast.Tuple | ast.List):
-            is_indexable = not any(isinstance(each, ast.Starred) for each in target.elts)
-            for index, each in enumerate(target.elts):
-                item = self._table.add("item", "", step, self._constant(index)) if step and is_indexable else OPAQUE
-                self.bind(each, item)
+            has_star = any(isinstance(element, ast.Starred) for element in target.elts)
+            for index, element in enumerate(target.elts):
+                if step == OPAQUE or has_star:
+                    self.bind(element, OPAQUE)
+                else:
+                    self.bind(element, self._table.add("item", "", step, self._constant(index)))
         elif isinstance(target, ast.Starred):
             self.bind(target.value, OPAQUE)
 
     def _variable(self, name: str) -> int:
-        for variables in self._at.variables.maps:
+        for variables in self._position.variables.maps:
             if name in variables:
                 return variables[name]
         return OPAQUE if name in _WITHOUT_PATHS else self._table.add("free", name)
@@ -164,19 +177,26 @@ class Expressions:
             # A long string, or one with several spaces, is a message and not a path.
             is_name = len(value) <= _LONGEST_TEXT and value.count(" ") < 3 and value.isprintable()
             return self._table.add("text", value) if is_name else OPAQUE
-        return self._table.add("number", str(value)) if type(value) is int and value < MOST_ALTERNATIVES else OPAQUE
+        # A number matters only as the index of a sequence, and no sequence is kept beyond this length.
+        if type(value) is int and value < MOST_ALTERNATIVES:
+            return self._table.add("number", str(value))
+        return OPAQUE
 
     def _sequence(self, items: Sequence[ast.expr | None]) -> int:
         steps = [self.step(item) for item in items[:MOST_ALTERNATIVES]]
-        if len(items) > MOST_ALTERNATIVES and any(steps):
+        is_all_opaque = bool(steps) and not any(steps)
+        if is_all_opaque:
+            return OPAQUE
+        if len(items) > MOST_ALTERNATIVES:
             steps.append(self._table.add("text", OMITTED))
-        return self._table.add("sequence", "", *steps) if any(steps) or not steps else OPAQUE
+        return self._table.add("sequence", "", *steps)
 
     def _lambda(self, node: ast.Lambda) -> int:
-        outside = self._at.variables
-        self._at.variables = outside.new_child({argument.arg: OPAQUE for argument in node.args.args})
-        self.note("keep", self.step(node.body), node.lineno)
-        self._at.variables = outside
+        """Read the body of a lambda as if it ran here with unknown arguments. The lambda itself is opaque."""
+        outside = self._position.variables
+        self._position.variables = outside.new_child({argument.arg: OPAQUE for argument in node.args.args})
+        self.add_use("keep", self.step(node.body), node.lineno)
+        self._position.variables = outside
         return OPAQUE
 
     def _call(self, node: ast.Call) -> int:
@@ -186,70 +206,89 @@ class Expressions:
         for keyword in node.keywords:
             step = self.step(keyword.value)
             if keyword.arg:
-                self._table.note_template(keyword.arg, keyword.value)
+                self._table.add_template(keyword.arg, keyword.value)
                 keywords.append(keyword.arg)
                 arguments.append(step)
         name = last_name(node.func)
         if name in _RENDERERS:
             for argument in node.args[:2]:
-                self._table.note_template("template", argument)
+                self._table.add_template("template", argument)
         elif name in ("Media", "static"):
             for argument in arguments_of(node):
-                self._table.note_static_files(argument)
+                self._table.add_static_files(argument)
         if not callee:
             if name in _WITHOUT_PATHS or not any(arguments):
                 return OPAQUE
             # The object is unknown, but the method's name still tells what is done: `anything.load(path)`.
             callee = self._table.add("attribute", name, OPAQUE)
         step = self._table.add("call", " ".join(keywords), callee, *arguments)
-        self.note("call", step, node.lineno)
+        self.add_use("call", step, node.lineno)
         return step
 
     def _logic(self, node: ast.expr) -> int:
+        """Return the step of a comparison, a boolean or unary operation, or a conditional expression."""
         table = self._table
         match node:
             case ast.Compare() if len(node.ops) == 1:
-                sides, sign = (self.step(node.left), self.step(node.comparators[0])), type(node.ops[0])
-                if all(sides) and sign in _COMPARISONS:
-                    equal = table.add("compare", _COMPARISONS[sign], *sides)
-                    return table.add("not", "", equal) if sign in (ast.NotEq, ast.NotIn) else equal
+                left, right = self.step(node.left), self.step(node.comparators[0])
+                operator = type(node.ops[0])
+                if left and right and operator in _COMPARISONS:
+                    comparison = table.add("compare", _COMPARISONS[operator], left, right)
+                    is_negated = operator in (ast.NotEq, ast.NotIn)
+                    return table.add("not", "", comparison) if is_negated else comparison
             case ast.UnaryOp(ast.Not(), operand):
                 return table.combine("not", self.step(operand))
             case ast.UnaryOp(ast.USub(), ast.Constant(1)):
                 return self._constant(-1)
-            case ast.BoolOp(joiner, operands):
-                return self._short_circuit("and" if isinstance(joiner, ast.And) else "or", operands)
+            case ast.BoolOp(ast.And(), operands):
+                return self._short_circuit("and", operands)
+            case ast.BoolOp(ast.Or(), operands):
+                return self._short_circuit("or", operands)
             case ast.IfExp(test, body, otherwise):
                 condition = self.step(test)
-                first = self._under(condition, body)
-                return table.choose(condition, first, self._under(table.combine("not", condition), otherwise))
+                if_true = self._step_under(condition, body)
+                if_false = self._step_under(table.combine("not", condition), otherwise)
+                return table.choose(condition, if_true, if_false)
         return OPAQUE
 
     def _short_circuit(self, operation: Operation, operands: list[ast.expr]) -> int:
+        """Return the step of `and` or `or`. Each operand is the condition for the next: `exists(p) and open(p)`."""
         steps = [self.step(operands[0])]
         for operand in operands[1:]:
-            is_reached = steps[-1] if operation == "and" else self._table.combine("not", steps[-1])
-            steps.append(self._under(is_reached, operand))
+            condition = steps[-1] if operation == "and" else self._table.combine("not", steps[-1])
+            steps.append(self._step_under(condition, operand))
         return self._table.combine(operation, *steps)
 
-    def _under(self, condition: int, node: ast.expr) -> int:
+    def _step_under(self, condition: int, node: ast.expr) -> int:
         """Return the step of an expression that is evaluated only if a condition holds."""
-        outside = self._at.condition
-        self._at.condition = self._table.both(outside, condition)
+        outside = self._position.condition
+        self._position.condition = self._table.both(outside, condition)
         step = self.step(node)
-        self._at.condition = outside
+        self._position.condition = outside
         return step
 
     def _comprehension(self, loops: list[ast.comprehension], item: ast.expr) -> int:
-        at, table = self._at, self._table
-        outside = at.variables, at.condition
-        at.variables = at.variables.new_child()
+        """Return the step of a comprehension, as a sequence with one item that stands for all its items."""
+        position, table = self._position, self._table
+        outer_variables, outer_condition = position.variables, position.condition
+        position.variables = outer_variables.new_child()
         filters = OPAQUE
         for loop in loops:
             self.bind(loop.target, table.combine("each", self.step(loop.iter)))
             for test in loop.ifs:
                 filters = table.both(filters, self.step(test))
-        at.condition = table.both(at.condition, filters)
+        position.condition = table.both(position.condition, filters)
         step = self.step(item)
-        at.variables, at.condition = outside
-        return table.combine("sequence", table.choose(filters, step, OPAQUE) if filters else step)
+        position.variables, position.condition = outer_variables, outer_condition
+        if filters:
+            step = table.choose(filters, step, OPAQUE)
+        return table.combine("sequence", step)
+
+
+def _literal_text(node: ast.expr) -> str:
+    """Return the text of a literal, with '{}' for each part that is computed: f"a/{name}.html" gives 'a/{}.html'."""
+    parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+    text = ""
+    for part in parts:
+        text += str(part.value) if isinstance(part, ast.Constant) else "{}"
+    return text

@@ -9,7 +9,7 @@ from ..imports.requirements import Requirements
 from ..program import Program
 from .shipped import suffix_of
 
-# An environment has these above its site-packages.
+# A Python environment may have these folders above its site-packages.
 _PREFIX_FOLDERS = frozenset(
     "bin sbin scripts lib lib64 libs libexec library include share etc var dlls conda-meta".split()
 )
@@ -20,11 +20,15 @@ def data_folder(pattern: str, *, is_listed: bool) -> str | None:
 
     So '../recipes/*.md' gives 'recipes', and '../tests/a.json', '.git/HEAD' and 'setup.cfg' give None.
     """
-    first, *below = [part for part in pattern.split("/") if part not in (".", "..")] or [""]
-    is_folder = bool(below) or is_listed
+    parts = [part for part in pattern.split("/") if part not in (".", "..")]
+    if not parts:
+        return None
+    first = parts[0]
+    is_folder = len(parts) > 1 or is_listed
     if not is_folder or suffix_of(first) or "*" in first:
         return None
-    if first.startswith(".") or generic_kinds(first) & ~Kind.TEMPLATE:
+    is_for_developers = first.startswith(".") or generic_kinds(first) & ~Kind.TEMPLATE
+    if is_for_developers:
         return None
     return first or None
 
@@ -37,5 +41,8 @@ def may_be_installed(program: Program, folder: str) -> bool:
         return True
     if Requirements(program).naming(folder):
         return True
-    elsewhere = (name for name in program.layout.files if program.layout.destination(name)[0] == "data")
-    return any(f"/{folder}/" in name for name in elsewhere)
+    for name in program.layout.files:
+        scheme, _ = program.layout.destination(name)
+        if scheme == "data" and f"/{folder}/" in name:
+            return True
+    return False

@@ -23,7 +23,7 @@ _SPEC_ATTRIBUTES = {
 
 
 class CodeFile(NamedTuple):
-    """A module's path in the archive, the package that its relative imports start from, and what it does."""
+    """A module's path in the archive, the package that its relative imports start from, and its packed outline."""
 
     path: str
     package: str
@@ -31,7 +31,10 @@ class CodeFile(NamedTuple):
 
 
 class Package:
-    """The outlines and files of a wheel. `is_lost` tells whether the wheel should have shipped an absent module."""
+    """The outlines and files of a wheel.
+
+    `is_missing_module` tells whether a dotted name is that of a module which the wheel lacks but should have shipped.
+    """
 
     def __init__(
         self,
@@ -39,14 +42,14 @@ class Package:
         layout: Layout,
         platforms: frozenset[str],
         modules: Mapping[str, CodeFile],
-        is_lost: Callable[[str], bool],
+        is_missing_module: Callable[[str], bool],
     ) -> None:
         self.project = project
         self.layout = layout
         self.platforms = platforms
         self.modules = modules
         self.shipped = Shipped(layout)
-        self._is_lost = is_lost
+        self._is_missing_module = is_missing_module
         self._outlines: dict[str, Outline] = {}
 
     def outline(self, module: str) -> Outline:
@@ -56,26 +59,30 @@ class Package:
         return self._outlines[module]
 
     def has(self, dotted: str) -> bool:
+        """Return whether the wheel has a module or a folder with this dotted name."""
         return dotted in self.layout.modules or self.layout.has_folder(dotted)
 
     def absolute(self, written: str, module: str) -> str:
+        """Return the absolute form of a name that `module` imports, such as '..data', or '' if it has none."""
         return absolute(written, self.modules[module].package) or ""
 
-    def special(self, module: str, name: str) -> Value:
+    def special_attribute(self, module: str, name: str) -> Value:
         """Return the value of `__file__`, `__path__` and the like in a module, or () for any other name."""
-        if not name.startswith("__") and not module.endswith(".__spec__"):
-            return ()
         if module.endswith(".__spec__"):
-            return self.special(module.removesuffix(".__spec__"), _SPEC_ATTRIBUTES.get(name, ""))
-        if not self.has(module) and not self._is_lost(module):
+            return self.special_attribute(module.removesuffix(".__spec__"), _SPEC_ATTRIBUTES.get(name, ""))
+        if not name.startswith("__") or not self._is_own(module):
             return ()
         source = self.modules.get(module)
         folder = self._folder(module)
         match name:
             case "__file__":
-                return (WheelPath(self.layout.destination(source.path)[1] if source else f"{folder}/__init__.py"),)
+                if not source:
+                    return (WheelPath(f"{folder}/__init__.py"),)
+                _, installed_path = self.layout.destination(source.path)
+                return (WheelPath(installed_path),)
             case "__path__":
-                return (Items(((WheelPath(folder),),)),)
+                only_item: Value = (WheelPath(folder),)
+                return (Items((only_item,)),)
             case "__name__":
                 return (module,)
             case "__package__":
@@ -86,25 +93,35 @@ class Package:
 
     def folder_of(self, anchors: Value, module: str) -> Value:
         """Return the folder that `importlib.resources.files(anchor)` gives. An anchor is a module or its name."""
-        found: list[WheelPath | str] = []
+        folders: list[WheelPath | str] = []
         for anchor in anchors or ANYTHING:
             written = anchor.dotted if isinstance(anchor, DottedName) else anchor
             if not isinstance(written, str):
-                found.append(UNKNOWN)
-            elif not is_known(written) and (start := self._known_package(written)):
-                found.append(WheelPath(f"{self._folder(start)}/{ARGUMENT if ARGUMENT in written else UNKNOWN}"))
+                folders.append(UNKNOWN)
+            elif is_known(written):
+                if name := self.absolute(written, module):
+                    folders.append(WheelPath(self._folder(name)) if self._is_own(name) else UNKNOWN)
+            elif package := self._known_package(written):
+                marker = ARGUMENT if ARGUMENT in written else UNKNOWN
+                folders.append(WheelPath(f"{self._folder(package)}/{marker}"))
             elif ARGUMENT in written:
-                found.append(WheelPath(ARGUMENT))
-            elif is_known(written) and (name := self.absolute(written, module)):
-                found.append(WheelPath(self._folder(name)) if self.has(name) or self._is_lost(name) else UNKNOWN)
-        return any_of(found)
+                folders.append(WheelPath(ARGUMENT))
+        return any_of(folders)
+
+    def _is_own(self, dotted: str) -> bool:
+        """Return whether the wheel has a module, or should have it."""
+        return self.has(dotted) or self._is_missing_module(dotted)
 
     def _known_package(self, written: str) -> str:
-        """The wheel's package that a computed name starts with, as f"demo.data.{kind}" does; empty if none."""
+        """Return the wheel's package that a computed name starts with, or '': f"demo.data.{kind}" gives 'demo.data'."""
         start = ".".join(takewhile(is_known, written.split(".")))
-        is_own = all(start.split(".")) and (self.layout.is_package(start) or self._is_lost(start))
-        return start if is_own else ""
+        is_absolute_name = all(start.split("."))
+        if is_absolute_name and (self.layout.is_package(start) or self._is_missing_module(start)):
+            return start
+        return ""
 
     def _folder(self, name: str) -> str:
+        """Return the folder of a package, or the folder that holds a plain module. site-packages itself is '.'."""
         is_plain_module = name in self.layout.modules and not self.layout.is_package(name)
-        return (name.rpartition(".")[0] if is_plain_module else name).replace(".", "/") or "."
+        package = name.rpartition(".")[0] if is_plain_module else name
+        return package.replace(".", "/") or "."

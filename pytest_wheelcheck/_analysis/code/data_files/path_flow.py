@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Set
 
-from .outline import Outline, PathStep, Routine
+from .outline import TOP_LEVEL, Outline, PathStep, Routine
 
 # Each round follows a path through one more of the module's own functions or attributes.
 _MOST_ROUNDS = 6
@@ -13,29 +13,42 @@ _MOST_ROUNDS = 6
 def steps_with_paths(outline: Outline, followed: Set[str], followed_members: Set[str]) -> set[int]:
     """Return the numbers of the steps whose value may involve a path into the wheel.
 
-    `followed` has the global names that give paths, and the wheel's top folders as 'demo/'. `followed_members` has
-    the attributes and methods that give paths.
+    followed: the global names that give paths, and the wheel's top folders in the form 'demo/'.
+    followed_members: the attributes and methods that give paths.
     """
     steps = outline.steps
-    found = {number for number, step in enumerate(steps) if step.text and _is_followed(step, steps, followed)}
-    own_names = {""}  # The module's functions, classes and members that use a path.
+    path_steps = set()
+    for number, step in enumerate(steps):
+        if step.text and _is_followed(step, steps, followed):
+            path_steps.add(number)
+    # These are the names of the module's functions, classes and members that use a path.
+    own_names = {TOP_LEVEL}
     for _ in range(_MOST_ROUNDS):
         for number, (operation, text, inputs) in enumerate(steps):
             if operation == "attribute" and steps[inputs[0]].operation == "self":
                 has_path = text in own_names or text in followed_members
+            elif operation in ("function", "class"):
+                has_path = text in own_names
             else:
-                has_path = not found.isdisjoint(inputs) or (operation in ("function", "class") and text in own_names)
+                has_path = not path_steps.isdisjoint(inputs)
             if has_path:
-                found.add(number)
-        count_before = len(own_names)
-        own_names.update(routines_using(outline, found))
-        for name, body in outline.classes.items():
-            members = [member for member, step in body.members.items() if step in found]
-            if members or not found.isdisjoint(body.bases):
-                own_names.update([name, *members])
-        if len(own_names) == count_before:
+                path_steps.add(number)
+        new_names = _names_using(outline, path_steps) - own_names
+        if not new_names:
             break
-    return found
+        own_names |= new_names
+    return path_steps
+
+
+def _names_using(outline: Outline, steps: Set[int]) -> set[str]:
+    """Return the names of the routines, classes and members that use one of these steps."""
+    names = routines_using(outline, steps)
+    for class_name, body in outline.classes.items():
+        members = [member for member, step in body.members.items() if step in steps]
+        if members or not steps.isdisjoint(body.bases):
+            names.add(class_name)
+            names.update(members)
+    return names
 
 
 def routines_using(outline: Outline, steps: Set[int]) -> set[str]:
@@ -48,6 +61,7 @@ def _uses_any(routine: Routine, steps: Set[int]) -> bool:
 
 
 def _is_followed(step: PathStep, steps: list[PathStep], followed: Set[str]) -> bool:
+    """Return whether a step refers to one of the `followed` names, or is a literal path in one of those folders."""
     match step.operation:
         case "attribute":
             return step.text in followed and (step.text.startswith("__") or _is_imported(step, steps))
@@ -59,9 +73,11 @@ def _is_followed(step: PathStep, steps: list[PathStep], followed: Set[str]) -> b
 
 
 def _is_imported(step: PathStep, steps: list[PathStep]) -> bool:
+    """Return whether a chain of attributes, such as `config.paths.DATA`, starts at an imported name."""
     while step.operation == "attribute":
         step = steps[step.inputs[0]]
-    return step.operation == "import" and step.text != "os"  # `os.path` is not a global called `path` of the wheel's.
+    # `os` is excluded so that `os.path` is not mistaken for a global of the wheel that is called `path`.
+    return step.operation == "import" and step.text != "os"
 
 
 def first_folder(text: str) -> str:

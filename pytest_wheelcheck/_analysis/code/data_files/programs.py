@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import posixpath
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ...._wheel.layout import is_shared_library, parents, split_extension
 from ...._wheel.wheelfile import WheelFile
 from ..program import Program
+from .accesses import PathAccess
 from .actions import Action
 from .search import is_left_out, search
-from .trace import PathAccess
 
 _PROGRAM_FOLDERS = ("bin", "sbin", "libexec")
+# With these actions, the code returns or stores the path of a program, so that other code can run the program.
 _HANDING_OUT = (Action.NAMES, Action.KEEPS)
 _FOR_WINDOWS = (".bat", ".cmd", ".exe", ".ps1")
 
@@ -24,7 +25,8 @@ class NonExecutableProgram(NamedTuple):
     """A member without its executable bit.
 
     user: the file and line that runs the program or returns its path, if any does.
-    caveat: why this may do no harm. With neither a user nor a caveat, one of the wheel's scripts is named after it.
+    caveat: why the missing bit may do no harm.
+    With neither a user nor a caveat, the program has the same name as one of the wheel's entry point scripts.
     """
 
     path: str
@@ -33,57 +35,83 @@ class NonExecutableProgram(NamedTuple):
 
 
 def non_executable_commands(wheel: WheelFile) -> list[str]:
-    """The programs and scripts that are installed as commands. pip keeps the mode that they have in the archive."""
-    commands = (name for name in _without_the_bit(wheel) if wheel.layout.destination(name)[0] == "scripts")
-    return [name for name in commands if _is_native(wheel, name) or _is_script(wheel, name)]
+    """Return the installed commands that lack the bit. pip keeps the mode that a command has in the archive."""
+    commands = []
+    for name in _without_the_bit(wheel):
+        scheme, _ = wheel.layout.destination(name)
+        if scheme == "scripts" and _is_program(wheel, name):
+            commands.append(name)
+    return commands
 
 
 def is_for_the_installer(wheel: WheelFile, command: str) -> bool:
-    """Whether a command starts with `#!python`, which the wheel format leaves to installers to make runnable."""
+    """Return whether a command starts with `#!python`. The wheel format leaves it to installers to make that run."""
     return wheel.scanned[command].head.startswith(b"#!python")
 
 
 def non_executable_programs(program: Program) -> Iterator[NonExecutableProgram]:
     """Yield the programs in packages that lack the bit. A script counts only if it is run without an interpreter."""
     wheel = program.wheel
-    members = [name for name in _without_the_bit(wheel) if _is_native(wheel, name) or _is_script(wheel, name)]
-    for name in members:
+    for name in _without_the_bit(wheel):
+        if not _is_program(wheel, name):
+            continue
         scheme, path = wheel.layout.destination(name)
         if scheme != "site":
             continue
         accesses = _accesses_to(program, path)
         if any(access.action is Action.CHANGES_MODE for access in accesses):
             continue
-        users = [access for access in accesses if access.action is Action.RUNS]
-        is_in_program_folder = posixpath.basename(posixpath.dirname(path)) in _PROGRAM_FOLDERS
-        if _is_native(wheel, name):
-            users += [access for access in accesses if access.action in _HANDING_OUT and access.pattern == path]
-            if not users and not is_in_program_folder:
-                continue
-        else:
-            users = [access for access in users if access.pattern == path]
-            if not users:
-                continue
-        user = (program.modules[users[0].module].path, users[0].line) if users else None
-        is_command = any(each.name == posixpath.basename(path) for each in wheel.entry_points.scripts)
-        yield NonExecutableProgram(name, user, _caveat(program, path, bool(users), is_command))
+        is_native = _is_native(wheel, name)
+        user = _first_use_as_program(path, accesses, is_native)
+        if user:
+            location = (program.modules[user.module].path, user.line)
+            yield NonExecutableProgram(name, location, _caveat_if_used(program, path))
+        elif is_native and posixpath.basename(posixpath.dirname(path)) in _PROGRAM_FOLDERS:
+            yield NonExecutableProgram(name, None, _caveat_if_unused(program, path))
 
 
-def _caveat(program: Program, path: str, is_used: bool, is_command: bool) -> str:
-    """Return why a program may work without the bit, or ''.
+def _first_use_as_program(path: str, accesses: list[PathAccess], is_native: bool) -> PathAccess | None:
+    """Return the first access that shows that a file is meant to be run, if there is one.
 
-    A call of chmod may set the bit. If a use of the program was found, only modules that use its path are searched
-    for one. Otherwise all modules are.
+    A script must be run by its exact path. A native program may also match a pattern that is run, or be handed out.
     """
-    package, accesses = search(program)
+    for access in accesses:
+        if access.action is Action.RUNS and (is_native or access.pattern == path):
+            return access
+    if is_native:
+        for access in accesses:
+            if access.action in _HANDING_OUT and access.pattern == path:
+                return access
+    return None
+
+
+def _caveat_if_used(program: Program, path: str) -> str:
+    """Return why a program that the code uses may work without the bit, or ''.
+
+    A module that uses the program's path, or that of a folder above it, may set the bit with chmod.
+    """
     path_and_folders = (path, *parents(path))
-    related = (access for access in accesses if _matches_any(access.pattern, path_and_folders))
-    suspects = {access.module for access in related} if is_used else package.modules.keys()
-    for name in sorted(suspects):
+    accesses = search(program).accesses
+    modules = {access.module for access in accesses if _matches_any(access.pattern, path_and_folders)}
+    return _chmod_caveat(program, modules)
+
+
+def _caveat_if_unused(program: Program, path: str) -> str:
+    """Return why a program of which no use was found may not need the bit, or ''. Any module may set it with chmod."""
+    if caveat := _chmod_caveat(program, search(program).package.modules):
+        return caveat
+    is_command = any(script.name == posixpath.basename(path) for script in program.wheel.entry_points.scripts)
+    return "" if is_command else "no code was found that uses it"
+
+
+def _chmod_caveat(program: Program, modules: Iterable[str]) -> str:
+    """Return a caveat that names the first of these modules that calls chmod, or '' if none does."""
+    package = search(program).package
+    for name in sorted(modules):
         source = package.modules[name]
         if source.code.mentions("chmod") and not is_left_out(program, name):
             return f"{source.path} calls chmod, perhaps on it"
-    return "" if is_used or is_command else "no code was found that uses it"
+    return ""
 
 
 def _matches_any(pattern: str, paths: tuple[str, ...]) -> bool:
@@ -91,10 +119,14 @@ def _matches_any(pattern: str, paths: tuple[str, ...]) -> bool:
 
 
 def _accesses_to(program: Program, path: str) -> list[PathAccess]:
+    """Return the accesses whose pattern matches a shipped file."""
     package, accesses = search(program)
     folder = posixpath.dirname(path)
-    nearby = (access for access in accesses if access.path.startswith(folder))
-    return [access for access in nearby if path in package.shipped.matching(access.pattern)]
+    matching = []
+    for access in accesses:
+        if access.path.startswith(folder) and path in package.shipped.matching(access.pattern):
+            matching.append(access)
+    return matching
 
 
 def _without_the_bit(wheel: WheelFile) -> Iterator[str]:
@@ -107,12 +139,16 @@ def _without_the_bit(wheel: WheelFile) -> Iterator[str]:
             yield name
 
 
+def _is_program(wheel: WheelFile, name: str) -> bool:
+    """Return whether a member is a native program, or a script with a `#!` line."""
+    return _is_native(wheel, name) or wheel.scanned[name].head.startswith(b"#!")
+
+
 def _is_native(wheel: WheelFile, name: str) -> bool:
+    """Return whether a member is an ELF or Mach-O executable, and is not named like an extension or a library."""
     binary = wheel.scanned[name].binary
-    if not binary or binary.format not in ("elf", "mach-o") or split_extension(name) or is_shared_library(name):
+    if not binary or binary.format not in ("elf", "mach-o"):
+        return False
+    if split_extension(name) or is_shared_library(name):
         return False
     return any(image.kind == "executable" for image in binary.images)
-
-
-def _is_script(wheel: WheelFile, name: str) -> bool:
-    return wheel.scanned[name].head.startswith(b"#!")

@@ -11,6 +11,7 @@ ORIGINS = (
     *("resources", "importlib_resources", "pkg_resources", "get_data", "PackageLoader"),
     *("Flask", "Quart", "Blueprint", "StaticFiles"),
 )
+# Code that has to do with files usually contains one of these texts, in upper or lower case.
 _WORDS = (
     *("path", "dir", "file", "folder", "resource", "template", "open(", "get_data", "load", "chmod", "exists"),
     *("platform", "os.name", "flask(", "quart(", "blueprint(", '/ "', "/ '", "}/", "%s/"),
@@ -28,6 +29,7 @@ class Relevance:
         self._has_origin = any(origin in text for origin in ORIGINS)
 
     def of_statement(self, node: ast.stmt) -> bool:
+        """Return whether a statement without a block may have to do with files."""
         if self._has_origin and (node.end_lineno or 0) - node.lineno < _WRAPPER_LINES:
             return True
         match getattr(node, "value", None):
@@ -36,6 +38,7 @@ class Relevance:
         return self._mentions_files(node.lineno, node.end_lineno)
 
     def of_function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+        """Return whether a function may have to do with files. Its docstring does not count."""
         first = node.body[0]
         has_docstring = isinstance(first, ast.Expr) and isinstance(first.value, ast.Constant)
         start = (first.end_lineno or 0) + 1 if has_docstring else node.lineno
@@ -43,6 +46,9 @@ class Relevance:
             return True
         return self._mentions_files(start, node.end_lineno)
 
-    def _mentions_files(self, first: int, last: int | None) -> bool:
-        text = "\n".join(self._lines[first - 1 : last])
-        return any(map(text.__contains__, _WORDS)) or bool(_QUOTED_FILE_NAME.search(text))
+    def _mentions_files(self, first_line: int, last_line: int | None) -> bool:
+        text = "\n".join(self._lines[first_line - 1 : last_line])
+        for word in _WORDS:
+            if word in text:
+                return True
+        return bool(_QUOTED_FILE_NAME.search(text))

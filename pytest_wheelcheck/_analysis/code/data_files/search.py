@@ -10,8 +10,9 @@ from ...._finding import Location
 from ..imports.ownership import ownership_of
 from ..imports.usage import usage_of
 from ..program import Program
+from .accesses import PathAccess
 from .package import CodeFile, Package
-from .trace import PathAccess, trace
+from .trace import trace
 
 
 class Search(NamedTuple):
@@ -25,23 +26,31 @@ _searches: weakref.WeakKeyDictionary[Program, Search] = weakref.WeakKeyDictionar
 
 
 def search(program: Program) -> Search:
+    """Return the result of searching a wheel's code for paths. The search runs once for each program."""
     if program not in _searches:
-        modules = {
-            name: CodeFile(program.modules[name].path, program.modules[name].package, summary.files)
-            for name, summary in program.summaries.items()
-        }
-        is_lost = partial(_is_lost, weakref.ref(program))
-        package = Package(program.wheel.name, program.layout, program.wheel.platforms, modules, is_lost)
-        _searches[program] = Search(package, trace(package, partial(is_left_out, program)))
+        package = _package_of(program)
+        accesses = trace(package, lambda module: is_left_out(program, module))
+        _searches[program] = Search(package, accesses)
     return _searches[program]
 
 
 def is_left_out(program: Program, module: str) -> bool:
-    """Return whether users do not run a module, as they do not run tests."""
+    """Return whether the search skips a module because users do not run it. A test module is an example."""
     return not usage_of(program).is_for_users(module)
 
 
-def _is_lost(reference: weakref.ref[Program], dotted: str) -> bool:
+def _package_of(program: Program) -> Package:
+    modules = {}
+    for name, summary in program.summaries.items():
+        module = program.modules[name]
+        modules[name] = CodeFile(module.path, module.package, summary.files)
+    # `_searches` holds the package, so a strong reference from the package would keep the program alive for ever.
+    is_missing_module = partial(_is_missing_module, weakref.ref(program))
+    return Package(program.wheel.name, program.layout, program.wheel.platforms, modules, is_missing_module)
+
+
+def _is_missing_module(reference: weakref.ref[Program], dotted: str) -> bool:
+    """Return whether the wheel lacks a module that it should have shipped."""
     program = reference()
     return program is not None and ownership_of(program).gap(dotted) is not None
 
@@ -49,5 +58,8 @@ def _is_lost(reference: weakref.ref[Program], dotted: str) -> bool:
 def lines_over_the_limit(program: Program) -> list[Location]:
     """Return the lines that read more files than the search follows."""
     package, accesses = search(program)
-    cut_short = [access for access in accesses if access.stands_for_omitted_reads]
-    return sorted({Location(package.modules[access.module].path, access.line) for access in cut_short})
+    locations = set()
+    for access in accesses:
+        if access.stands_for_omitted_reads:
+            locations.add(Location(package.modules[access.module].path, access.line))
+    return sorted(locations)

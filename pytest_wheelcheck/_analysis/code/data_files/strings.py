@@ -31,10 +31,12 @@ from .values import (
 _LONGEST_TEXT = 400
 _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[-+ #0-9.]*[a-zA-Z]")
 _TEXT_METHODS = frozenset("lower upper strip lstrip rstrip replace removeprefix removesuffix".split())
+_PATH_EDITING_METHODS = ("replace", "rstrip", "removesuffix")
 _SPLITTING_METHODS = ("split", "partition", "rpartition")
 
 
 def concatenate(parts: Sequence[Value]) -> Value:
+    """Join the parts as `+` does."""
     return _fold(parts, _add)
 
 
@@ -44,25 +46,26 @@ def join(parts: Sequence[Value]) -> Value:
 
 
 def _fold(parts: Sequence[Value], combine: Callable[[Alternative, Alternative], Alternative]) -> Value:
+    """Combine the parts from left to right, each alternative of the left with each alternative of the right."""
     result = parts[0] if parts else ANYTHING
     for part in parts[1:]:
         # With several folders and several names, each name often belongs to one folder. Pairing all of them would
         # invent paths, so the second part is treated as unknown.
-        if _choices(result) > 1 and _choices(part) > 1:
+        if _known_count(result) > 1 and _known_count(part) > 1:
             part = ANYTHING
         result = any_of(combine(left, right) for left, right in product(result, part))
     return result
 
 
-def _choices(value: Value) -> int:
+def _known_count(value: Value) -> int:
     """Return the number of alternatives that are at least partly known."""
     return len(value) - (UNKNOWN in value) - (ARGUMENT in value)
 
 
 def _add(left: Alternative, right: Alternative) -> Alternative:
     if isinstance(left, Items):
-        more = right.values if isinstance(right, Items) else (ANYTHING,)
-        values = (*left.values, *more)
+        added = right.values if isinstance(right, Items) else (ANYTHING,)
+        values = (*left.values, *added)
         if len(values) > MOST_ALTERNATIVES:
             values = (*values[:MOST_ALTERNATIVES], (OMITTED,))
         return Items(values, is_indexable=isinstance(right, Items))
@@ -85,21 +88,27 @@ def _join(left: Alternative, right: Alternative) -> Alternative:
 
 def _text(text: str) -> str:
     """Reduce a string that is too long or wholly unknown to one marker, so that a value has few alternatives."""
-    if len(text) > _LONGEST_TEXT or (text and not text.strip(f"{UNKNOWN}{ARGUMENT}/") and not is_known(text)):
-        return ARGUMENT if ARGUMENT in text else UNKNOWN
+    is_wholly_unknown = not is_known(text) and not text.strip(f"{UNKNOWN}{ARGUMENT}/")
+    if is_wholly_unknown or len(text) > _LONGEST_TEXT:
+        return _unknown_from(text)
     return text
 
 
-def change(value: Value, edit: Callable[[str], str]) -> Value:
-    """Apply an edit to each path and text."""
-    return any_of(
-        wheel_path(edit(each.path)) if isinstance(each, WheelPath) else _text(edit(text_of(each))) for each in value
-    )
+def edit_each(value: Value, edit: Callable[[str], str]) -> Value:
+    """Apply an edit to each path and string that a value may be."""
+    results = []
+    for alternative in value:
+        if isinstance(alternative, WheelPath):
+            results.append(wheel_path(edit(alternative.path)))
+        else:
+            results.append(_text(edit(text_of(alternative))))
+    return any_of(results)
 
 
 def parent(value: Value, levels: int = 1) -> Value:
+    """Return the result of applying `os.path.dirname` this many times."""
     for _ in range(levels):
-        value = any_of(map(_parent, value))
+        value = any_of(_parent(path) for path in value)
     return value
 
 
@@ -107,24 +116,34 @@ def _parent(path: Alternative) -> Alternative:
     if isinstance(path, WheelPath):
         return wheel_path(f"{path.path}/..")
     text = text_of(path)
-    return posixpath.dirname(text) if is_known(text) else unknown_result((text,))[0]
+    return posixpath.dirname(text) if is_known(text) else _unknown_from(text)
 
 
 def basename(value: Value) -> Value:
-    texts = (each.path if isinstance(each, WheelPath) else text_of(each) for each in value)
-    return any_of(posixpath.basename(text) for text in texts)
+    names = []
+    for alternative in value:
+        path = alternative.path if isinstance(alternative, WheelPath) else text_of(alternative)
+        names.append(posixpath.basename(path))
+    return any_of(names)
 
 
 def stem(value: Value) -> Value:
-    return change(value, lambda text: posixpath.splitext(text)[0])
+    """Return each path without its suffix. The folders stay, as with `os.path.splitext`."""
+    return edit_each(value, lambda text: posixpath.splitext(text)[0])
 
 
-def unknown_result(*values: Value) -> Value:
-    """Return the result of an operation that is not modelled. It is `ARGUMENT` if an input is, or else unknown."""
-    for value in values:
-        if any(isinstance(each, str) and ARGUMENT in each for each in value):
-            return (ARGUMENT,)
+def unknown_result(*inputs: Value) -> Value:
+    """Return the result of an operation that is not modelled: `ARGUMENT` if an input has that marker, else unknown."""
+    for value in inputs:
+        for alternative in value:
+            if isinstance(alternative, str) and ARGUMENT in alternative:
+                return (ARGUMENT,)
     return ANYTHING
+
+
+def _unknown_from(alternative: Alternative) -> str:
+    """Return the marker for an unknown string that is made from this alternative."""
+    return ARGUMENT if ARGUMENT in text_of(alternative) else UNKNOWN
 
 
 def items_of(value: Value) -> Value:
@@ -145,48 +164,60 @@ def percent(template: Value, given: Value) -> Value:
         fields = [] if given[0].keys else list(given[0].values)
     results = []
     for text in known_texts(template):
-        first, *rest = _PERCENT_FIELD.split(text)
-        parts: list[Value] = [(first,)]
-        for index, literal in enumerate(rest):
-            parts += [fields[index] if len(fields) == len(rest) else ANYTHING, (literal,)]
-        results.append(concatenate([part for part in parts if part != ("",)]))
+        first_literal, *later_literals = _PERCENT_FIELD.split(text)
+        has_value_for_each_field = len(fields) == len(later_literals)
+        parts: list[Value] = [(first_literal,)]
+        for index, literal in enumerate(later_literals):
+            parts.append(fields[index] if has_value_for_each_field else ANYTHING)
+            parts.append((literal,))
+        nonempty_parts = [part for part in parts if part != ("",)]
+        results.append(concatenate(nonempty_parts))
     return either(results)
 
 
 def text_method(call: CallParts) -> Value:
-    """The result of a method of `str`."""
+    """Return the result of a method of `str`, which is unknown if the method is not modelled."""
     if call.name == "format":
         return either(_format(text, call) for text in known_texts(call.receiver))
     if call.name == "join" and len(call.receiver) == 1:
-        return either(_joined(call.receiver, each) for each in call.argument(0))
-    choices = [known_texts(argument) for argument in call.arguments]
-    if all(len(texts) == 1 for texts in choices):
-        arguments = [texts[0] for texts in choices]
-        return any_of(_edited(subject, call.name, arguments) for subject in call.receiver)
-    return unknown_result(call.receiver)
+        return either(_joined(call.receiver, items) for items in call.argument(0))
+    arguments = []
+    for argument in call.arguments:
+        texts = known_texts(argument)
+        if len(texts) != 1:
+            return unknown_result(call.receiver)
+        arguments.append(texts[0])
+    return any_of(_apply_method(receiver, call.name, arguments) for receiver in call.receiver)
 
 
-def _edited(subject: Alternative, method: str, arguments: list[str]) -> Alternative:
-    with suppress(TypeError, ValueError):  # The arguments show that this is another class's method.
-        if isinstance(subject, WheelPath) and method in ("replace", "rstrip", "removesuffix") and arguments:
-            return wheel_path(getattr(subject.path, method)(*arguments))
-        if isinstance(subject, str) and method in _TEXT_METHODS:
-            return _text(getattr(subject, method)(*arguments))
-        if isinstance(subject, str) and method in _SPLITTING_METHODS and is_known(subject):
-            return Items(tuple((part,) for part in getattr(subject, method)(*arguments)))
-    return unknown_result((subject,))[0]
+def _apply_method(receiver: Alternative, method: str, arguments: list[str]) -> Alternative:
+    """Return the result of a method such as `replace` or `split`, by calling the real method of `str`."""
+    # If `str` rejects the arguments, the method is another class's method of the same name.
+    with suppress(TypeError, ValueError):
+        if isinstance(receiver, WheelPath) and method in _PATH_EDITING_METHODS and arguments:
+            return wheel_path(getattr(receiver.path, method)(*arguments))
+        if isinstance(receiver, str) and method in _TEXT_METHODS:
+            return _text(getattr(receiver, method)(*arguments))
+        if isinstance(receiver, str) and method in _SPLITTING_METHODS and is_known(receiver):
+            parts = getattr(receiver, method)(*arguments)
+            return Items(tuple((part,) for part in parts))
+    return _unknown_from(receiver)
 
 
 def _joined(separator: Value, items: Alternative) -> Value:
+    """Return the result of `separator.join(items)`."""
     if not isinstance(items, Items) or not items.is_indexable:
         return unknown_result((items,))
     parts: list[Value] = []
     for item in items.values:
-        parts += [separator, item] if parts else [item]
+        if parts:
+            parts.append(separator)
+        parts.append(item)
     return concatenate(parts)
 
 
 def _format(template: str, call: CallParts) -> Value:
+    """Return the result of `template.format(...)`. A field with a format specification, as in '{:03}', is unknown."""
     parts: list[Value] = []
     try:
         pieces = list(Formatter().parse(template))
@@ -197,8 +228,11 @@ def _format(template: str, call: CallParts) -> Value:
             parts.append((literal,))
         if name is None:
             continue
-        field = call.keywords.get(name) or ()
-        if not name or name.isdecimal():
-            field = call.argument(int(name or position))
-        parts.append(ANYTHING if specification or not field else field)
+        if not name:
+            field = call.argument(position)
+        elif name.isdecimal():
+            field = call.argument(int(name))
+        else:
+            field = call.keywords.get(name, ())
+        parts.append(field if field and not specification else ANYTHING)
     return concatenate(parts)

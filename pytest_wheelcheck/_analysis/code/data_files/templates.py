@@ -14,36 +14,36 @@ from .missing_files import MissingFile
 from .search import is_left_out, search
 from .shipped import fixed_folder, pattern_of, suffix_of
 
-_SUPPLIED = "the application may be meant to supply it"
+_MAY_BE_SUPPLIED = "the application may be meant to supply it"
 
 
 def missing_templates(program: Program) -> Iterator[MissingFile]:
     """Yield the project's own templates that are nowhere in the wheel, each with the path that it should have."""
     package = search(program).package
-    asked = [(module, source) for module, source in package.modules.items() if source.code.templates]
-    if not asked:
+    with_templates = {module: source for module, source in package.modules.items() if source.code.templates}
+    if not with_templates:
         return
-    present = [path for path in program.layout.site if "templates/" in path and not path.endswith(".py")]
+    shipped_templates = [path for path in program.layout.site if _is_template(path)]
     # An application may be meant to supply some templates, but hardly all of them.
-    caveat = _SUPPLIED if present else ""
-    for module, source in asked:
+    caveat = _MAY_BE_SUPPLIED if shipped_templates else ""
+    for module, source in with_templates.items():
         if is_left_out(program, module):
             continue
         for name, line in source.code.templates:
-            if folder := _absent_folder(program, source.package, name, present):
+            if folder := _absent_folder(program, source.package, name, shipped_templates):
                 yield MissingFile(folder, source.path, line, "renders", caveat)
-            if not suffix_of(name) or pattern_of(name) != name or " " in name:
+            if not _is_exact_file_name(name) or " " in name:
                 continue
-            if name.endswith((".tcss", ".css")) and any(each.asks_for("textual") for each in program.imports(module)):
+            if _is_textual_stylesheet(program, module, name):
                 # Textual looks for CSS_PATH beside the module of the class.
                 beside = posixpath.normpath(posixpath.join(source.package.replace(".", "/"), name))
                 if package.shipped.is_inside(beside) and not package.shipped.has(beside):
                     yield MissingFile(beside, source.path, line, "loads")
                 continue
             owner = _django_app(program, source.package, name) or _flask_application(program, source.package)
-            if not (owner or present) and _can_only_be_ours(program, module, name):
+            if not owner and not shipped_templates and _has_no_other_source(program, module, name):
                 owner = module.partition(".")[0]
-            if owner and not any(path.endswith(f"/{name}") for path in program.layout.site):
+            if owner and not _is_shipped_anywhere(program, name):
                 yield MissingFile(f"{owner}/templates/{name}", source.path, line, "renders", caveat)
 
 
@@ -52,22 +52,46 @@ def missing_static_files(program: Program) -> Iterator[MissingFile]:
     package = search(program).package
     for module, source in package.modules.items():
         for name, line in source.code.static_files:
-            if not suffix_of(name) or pattern_of(name) != name or is_left_out(program, module):
+            if not _is_exact_file_name(name) or is_left_out(program, module):
                 continue
             app = _django_app(program, source.package, name, "static")
-            if app and not any(path.endswith(f"/{name}") for path in program.layout.site):
+            if app and not _is_shipped_anywhere(program, name):
                 has_similar_file = package.shipped.has(f"{app}/static/*{suffix_of(name)}")
-                yield MissingFile(
-                    f"{app}/static/{name}", source.path, line, "names", _SUPPLIED if has_similar_file else ""
-                )
+                caveat = _MAY_BE_SUPPLIED if has_similar_file else ""
+                yield MissingFile(f"{app}/static/{name}", source.path, line, "names", caveat)
 
 
-def _absent_folder(program: Program, package: str, name: str, present: list[str]) -> str:
-    """For a computed name such as 'shop/{}.html', return the Django app's folder for it if that has no templates."""
-    folder = fixed_folder(pattern_of(name))
-    if pattern_of(name) == name or " " in name or any(f"/{folder}/" in path for path in present):
+def _is_template(path: str) -> bool:
+    return "templates/" in path and not path.endswith(".py")
+
+
+def _is_exact_file_name(name: str) -> bool:
+    """Return whether a name has a suffix and no computed part."""
+    return bool(suffix_of(name)) and pattern_of(name) == name
+
+
+def _is_shipped_anywhere(program: Program, name: str) -> bool:
+    return any(path.endswith(f"/{name}") for path in program.layout.site)
+
+
+def _is_textual_stylesheet(program: Program, module: str, name: str) -> bool:
+    if not name.endswith((".tcss", ".css")):
+        return False
+    return any(imported.asks_for("textual") for imported in program.imports(module))
+
+
+def _absent_folder(program: Program, package: str, name: str, shipped_templates: list[str]) -> str:
+    """Return the folder that a computed name such as 'shop/{}.html' needs, if the wheel has no template in it.
+
+    Return '' for a name that is not computed, or that belongs to none of the wheel's Django apps.
+    """
+    pattern = pattern_of(name)
+    folder = fixed_folder(pattern)
+    if pattern == name or " " in name or not folder:
         return ""
-    app = _django_app(program, package, name) if folder else ""
+    if any(f"/{folder}/" in path for path in shipped_templates):
+        return ""
+    app = _django_app(program, package, name)
     return f"{app}/templates/{folder}" if app else ""
 
 
@@ -87,31 +111,44 @@ def _django_app(program: Program, package: str, name: str, kind: str = "template
     return ""
 
 
-def _can_only_be_ours(program: Program, module: str, template: str) -> bool:
+def _has_no_other_source(program: Program, module: str, template: str) -> bool:
     """Return whether a template is not Django's own, and the wheel uses no other project that might have it."""
     folder, slash, _ = template.partition("/")
-    if not slash or folder in CONTRIB_NAMES or folder == "django" or Requirements(program).required != ["django"]:
+    may_be_in_django = folder in CONTRIB_NAMES or folder == "django"
+    if not slash or may_be_in_django or Requirements(program).required != ["django"]:
         return False
-    tops = {each.module.partition(".")[0] for each in program.imports(module)}
-    foreign = {top for top in tops if not (program.has(top) or standard.is_standard(top, program.supported))}
-    return foreign == {"django"} and program.layout.is_package(module.partition(".")[0])
+    third_party = set()
+    for imported in program.imports(module):
+        top = imported.module.partition(".")[0]
+        if not program.has(top) and not standard.is_standard(top, program.supported):
+            third_party.add(top)
+    return third_party == {"django"} and program.layout.is_package(module.partition(".")[0])
 
 
 def _flask_application(program: Program, package: str) -> str:
-    """The folder of the nearest module that makes a Flask application, if the wheel has no templates at all."""
+    """Return the folder of the nearest package around this one that makes a Flask application, or ''.
+
+    The answer is also '' if the wheel has any templates at all.
+    """
     if "flask" not in program.importers or any("templates/" in path for path in program.layout.site):
         return ""
     enclosing = []
     for module, _ in program.imports_of("flask"):
         if module.package in lineage(package) and _makes_application(program, module.name):
             enclosing.append(module.package)
-    return max(enclosing, key=len, default="").replace(".", "/")
+    nearest = max(enclosing, key=len, default="")
+    return nearest.replace(".", "/")
 
 
 def _makes_application(program: Program, module: str) -> bool:
+    """Return whether a module calls `Flask(...)` and leaves the folder of its templates at the default."""
     package = search(program).package
     if not package.modules[module].code.mentions("Flask"):
         return False
     steps = package.outline(module).steps
-    calls = (step for step in steps if step.operation == "call" and "template_folder" not in step.text)
-    return any(steps[call.inputs[0]].text.endswith("Flask") for call in calls)
+    for step in steps:
+        if step.operation == "call" and "template_folder" not in step.text:
+            callee = steps[step.inputs[0]]
+            if callee.text.endswith("Flask"):
+                return True
+    return False

@@ -6,13 +6,13 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 # These control characters mark the unknown parts of a string. An outline keeps no literal that contains them.
 UNKNOWN = "\0"
-# This part comes from a parameter, so it becomes known when the function is run with a caller's arguments.
+# ARGUMENT marks a part that comes from a parameter. It becomes known when the function runs with a caller's arguments.
 ARGUMENT = "\1"
-# This stands for the entries that a limit cut off. A path that contains it shows that the search is incomplete.
+# OMITTED stands for the entries that a limit cut off. A path that contains it shows that the search is incomplete.
 OMITTED = f"{UNKNOWN}\2"
 
 MOST_ALTERNATIVES = 64
@@ -29,7 +29,11 @@ class WheelPath:
 
 @dataclass(frozen=True)
 class Items:
-    """A tuple, a list or a set, or with `keys` a dictionary. If it `is_indexable`, each item's position is known."""
+    """A tuple, a list, a set or a dictionary.
+
+    keys: for a dictionary, the key of each of `values`.
+    is_indexable: the position of each item is known. It is not in `unknown_list + ["a"]`.
+    """
 
     values: tuple[Value, ...]
     keys: tuple[Value, ...] = ()
@@ -55,7 +59,7 @@ class Instance:
 
 @dataclass(frozen=True)
 class OwnFunction:
-    """One of the wheel's functions. A method has a receiver."""
+    """One of the wheel's functions. If it is a method, `receiver` is the object that it is called on."""
 
     module: str
     name: str
@@ -95,13 +99,21 @@ class Truth:
 
 Alternative = str | WheelPath | Items | DottedName | Instance | OwnFunction | TemplateFinder | FlaskApp | Truth
 Value = tuple[Alternative, ...]
+# The arguments of one call. Each pair is a parameter, written as 'function:parameter', and its value.
 Bindings = tuple[tuple[str, Value], ...]
+
+_Kind = TypeVar("_Kind", bound=Alternative)
 
 ANYTHING: Value = (UNKNOWN,)
 
 
 class CallParts(NamedTuple):
-    """A call with its parts evaluated. `name` is the callee's last name, and `dotted` its whole name if it has one."""
+    """A call with its parts evaluated.
+
+    name: the last part of the callee's name, such as 'join'.
+    dotted: the whole name of an imported or builtin callee, such as 'os.path.join'. It is '' for a method of an object.
+    receiver: the value before the last dot, such as that of `path` in `path.open()`. It is () if there is no dot.
+    """
 
     name: str
     dotted: str
@@ -111,19 +123,41 @@ class CallParts(NamedTuple):
     keywords: dict[str, Value]
 
     def argument(self, position: int, *names: str) -> Value:
-        """An argument by its position or its keyword; empty if it is not given."""
+        """Return an argument by its position or by one of its keywords, or () if it is not given."""
         if position < len(self.arguments):
             return self.arguments[position]
-        return next((self.keywords[name] for name in names if name in self.keywords), ())
+        for name in names:
+            if name in self.keywords:
+                return self.keywords[name]
+        return ()
+
+    @property
+    def all_arguments(self) -> list[Value]:
+        """The positional arguments, followed by the keyword arguments."""
+        return [*self.arguments, *self.keywords.values()]
 
 
 def any_of(alternatives: Iterable[Alternative]) -> Value:
-    """Return a value with these alternatives. Those past the limit are replaced by one that is `OMITTED`."""
+    """Return a value with these alternatives, or `ANYTHING` if there are none.
+
+    The alternatives past the limit are replaced by a single one that is `OMITTED`.
+    """
     distinct = tuple(dict.fromkeys(alternatives))
     if len(distinct) <= MOST_ALTERNATIVES + 1:
         return distinct or ANYTHING
-    omits_paths = any(isinstance(each, WheelPath) for each in distinct[MOST_ALTERNATIVES:])
-    return (*distinct[:MOST_ALTERNATIVES], WheelPath(OMITTED) if omits_paths else OMITTED)
+    kept, omitted = distinct[:MOST_ALTERNATIVES], distinct[MOST_ALTERNATIVES:]
+    marker = WheelPath(OMITTED) if may_be(omitted, WheelPath) else OMITTED
+    return (*kept, marker)
+
+
+def may_be(value: Value, kind: type[Alternative]) -> bool:
+    """Return whether any of a value's alternatives is of this class."""
+    return any(isinstance(alternative, kind) for alternative in value)
+
+
+def of_kind(value: Value, kind: type[_Kind]) -> list[_Kind]:
+    """Return those of a value's alternatives that are of this class."""
+    return [alternative for alternative in value if isinstance(alternative, kind)]
 
 
 def either(values: Iterable[Value]) -> Value:
@@ -133,7 +167,11 @@ def either(values: Iterable[Value]) -> Value:
 
 def sequence(values: Iterable[Value]) -> Items:
     """Return a sequence of values. A deeply nested value becomes unknown, since each level multiplies the size."""
-    return Items(tuple(ANYTHING if _is_nested(value, _DEEPEST_NESTING) else value for value in values))
+    items = []
+    for value in values:
+        is_too_deep = _is_nested(value, _DEEPEST_NESTING)
+        items.append(ANYTHING if is_too_deep else value)
+    return Items(tuple(items))
 
 
 def _is_nested(value: Value, levels: int) -> bool:
@@ -147,7 +185,7 @@ def _is_nested(value: Value, levels: int) -> bool:
 
 
 def paths_in(value: Value) -> Iterator[WheelPath]:
-    """The paths that a value may be or hold."""
+    """Yield the paths that a value may be, and those in the containers that it may be."""
     for alternative in value:
         if isinstance(alternative, WheelPath):
             yield alternative
@@ -157,15 +195,23 @@ def paths_in(value: Value) -> Iterator[WheelPath]:
 
 
 def is_known(text: str) -> bool:
+    """Return whether a string has no marker for an unknown part."""
     return UNKNOWN not in text and ARGUMENT not in text
 
 
 def text_of(alternative: Alternative) -> str:
+    """Return an alternative if it is a string, or else `UNKNOWN`."""
     return alternative if isinstance(alternative, str) else UNKNOWN
 
 
 def known_texts(value: Value) -> list[str]:
-    return [each for each in value if isinstance(each, str) and is_known(each)]
+    """Return those of a value's alternatives that are wholly known strings."""
+    return [text for text in of_kind(value, str) if is_known(text)]
+
+
+def is_known_text(value: Value) -> bool:
+    """Return whether every alternative of a value is a wholly known string."""
+    return len(known_texts(value)) == len(value)
 
 
 def wheel_path(path: str) -> WheelPath | str:
@@ -180,27 +226,36 @@ def wheel_path(path: str) -> WheelPath | str:
 
 
 def truth_of(value: Value) -> Truth:
+    """Return a value as a condition. The answer is known only if the value's one alternative is a `Truth`."""
     if len(value) == 1 and isinstance(value[0], Truth):
         return value[0]
-    truths = [each for each in value if isinstance(each, Truth)]
-    return Truth(None, *_paths_of(truths))
+    return _combined(None, of_kind(value, Truth))
+
+
+def unanimous(answers: set[bool]) -> bool | None:
+    """Return the answer that all the alternatives of a test give, or None if they differ or there are none."""
+    return next(iter(answers)) if len(answers) == 1 else None
 
 
 def all_hold(truths: list[Truth]) -> Truth:
     """Return the truth of `a and b and ...`."""
-    answers = {truth.holds for truth in truths}
-    if False in answers:
-        # If one part is false for another reason than an absent file, shipping the file would change nothing.
-        if any(truth.holds is False and not truth.needs_present for truth in truths):
-            return Truth(False)
-        return Truth(False, *_paths_of(truths))
-    return Truth(None if None in answers else True, *_paths_of(truths))
+    holds: bool | None = True
+    for truth in truths:
+        if truth.holds is False:
+            # If one part is false for another reason than an absent file, shipping the file would change nothing.
+            if not truth.needs_present:
+                return Truth(False)
+            holds = False
+        elif truth.holds is None and holds:
+            holds = None
+    return _combined(holds, truths)
 
 
-def _paths_of(truths: list[Truth]) -> tuple[frozenset[str], frozenset[str]]:
+def _combined(holds: bool | None, truths: list[Truth]) -> Truth:
+    """Return a `Truth` with this answer, which depends on all the absent paths that `truths` depend on."""
     needs_present: set[str] = set()
     needs_absent: set[str] = set()
     for truth in truths:
         needs_present |= truth.needs_present
         needs_absent |= truth.needs_absent
-    return frozenset(needs_present), frozenset(needs_absent)
+    return Truth(holds, frozenset(needs_present), frozenset(needs_absent))

@@ -1,0 +1,82 @@
+"""Makes the outline of a module from its syntax tree."""
+
+from __future__ import annotations
+
+import ast
+from collections import ChainMap
+
+from ..parsing.conditions import last_name
+from ..parsing.guards import Guards
+from .expressions import Expressions, Position
+from .outline import OPAQUE, TOP_LEVEL, FileCode, Outline, Routine
+from .path_flow import first_folder
+from .relevance import ORIGINS, Relevance
+from .statements import BlockReader, ModuleState, PendingFunction
+
+
+def outline_of(tree: ast.Module, text: str, guards: Guards) -> FileCode:
+    """Return a module's outline. `text` is its source, which is only searched to skip irrelevant statements."""
+    module = ModuleState(Relevance(text), guards)
+    outline = _read_module(module, tree)
+    # Each word has a space on both sides, so that `FileCode.mentions` matches only whole words.
+    words = " ".join(["", *sorted(_words_of(outline)), ""])
+    return FileCode(words, tuple(module.table.templates), outline.pack(), tuple(module.table.static_files))
+
+
+def _read_module(module: ModuleState, tree: ast.Module) -> Outline:
+    """Read a module's top-level code and then its functions, into one table of steps."""
+    position = Position(ChainMap())
+    BlockReader(module, position, TOP_LEVEL).read(tree.body)
+    routines = {TOP_LEVEL: Routine([], position.uses)}
+    for function in module.pending_functions:  # Reading a function appends the functions that are nested in it.
+        routines[function.name] = _read_function(module, function)
+    names = {name: step for name, step in position.variables.maps[0].items() if step != OPAQUE}
+    return Outline(module.table.steps(), routines, module.classes, names, module.star_imports)
+
+
+def _read_function(module: ModuleState, function: PendingFunction) -> Routine:
+    position = Position(function.variables.new_child())
+    expressions = Expressions(module.table, position)
+    signature = function.node.args
+    decorators = {last_name(decorator) for decorator in function.node.decorator_list}
+    positional = [argument.arg for argument in [*signature.posonlyargs, *signature.args]]
+    keyword_only = [argument.arg for argument in signature.kwonlyargs]
+    # The positional defaults belong to the last of the positional parameters.
+    defaults: dict[str, ast.expr | None] = dict(zip(reversed(positional), reversed(signature.defaults), strict=False))
+    defaults.update(zip(keyword_only, signature.kw_defaults, strict=True))
+
+    if function.owner and positional and "staticmethod" not in decorators:
+        receiver = positional.pop(0)
+        position.variables[receiver] = module.table.add("self", function.owner)
+    if signature.kwarg:
+        position.variables[signature.kwarg.arg] = OPAQUE
+    starred = [f"*{signature.vararg.arg}"] if signature.vararg else []
+    parameters = [*positional, *starred, *keyword_only]
+    for name in parameters:
+        default = expressions.step(defaults.get(name))
+        position.variables[name.lstrip("*")] = module.table.add("parameter", f"{function.name}:{name}", default)
+
+    BlockReader(module, position, function.name, function.owner).read(function.node.body)
+    is_property = any(decorator.endswith("property") for decorator in decorators)
+    return Routine(parameters, position.uses, is_property)
+
+
+def _words_of(outline: Outline) -> set[str]:
+    """Return the names through which a path may get into a module, for `FileCode.words`."""
+    words = {"*"} if outline.star_imports else set()
+    is_imported = [False] * len(outline.steps)
+    for number, (operation, text, inputs) in enumerate(outline.steps):
+        if operation == "import":
+            # `os` is excluded so that `os.path` is not mistaken for a global of the wheel that is called `path`.
+            is_imported[number] = text != "os"
+            words.update(text.split(".")[-2:])
+        elif operation == "attribute" and (is_imported[inputs[0]] or text in ("__file__", "__path__", "chmod")):
+            is_imported[number] = True
+            words.add(text)
+        elif operation == "free" and (outline.star_imports or text in ORIGINS):
+            words.add(text)
+        elif operation == "text" and "/" in text:
+            folder = first_folder(text)
+            if folder.removesuffix("/").isidentifier():
+                words.add(folder)
+    return words
