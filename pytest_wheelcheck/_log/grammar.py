@@ -15,22 +15,29 @@ Handler = Callable[[Scan, re.Match[str]], bool | None]
 GLYPH = r"(?:[^ -~]\S{0,8} |[?`\\]\S{0,24} )?"
 """An optional symbol before a line's text, such as an emoji, or what a legacy code page made of that symbol."""
 
+# Examples: `(?i)`, `(?P=word)` and `\1`.
+_FLAGS_OR_BACKREFERENCE = re.compile(r"\(\?[a-zL]+\)|\(\?P=|\\[1-9]")
+_NAMED_GROUP = re.compile(r"\(\?P<\w+>")
+
 
 @dataclass
 class Shape:
     """A kind of line, and the function that reads it."""
 
-    regex: re.Pattern[str]
+    pattern: str
     handler: Handler
     cues: tuple[str, ...] = ()
     is_common: bool = False
 
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        """The compiled pattern. A log has few of the shapes, and compiling them all takes longer than reading it."""
+        return re.compile(self.pattern)
+
     @property
     def can_be_joined(self) -> bool:
         """Whether the pattern means the same inside a larger one. It does not if it has flags or backreferences."""
-        has_flags = self.regex.flags != re.UNICODE
-        has_numbered_groups = self.regex.groups > len(self.regex.groupindex)
-        return not (has_flags or has_numbered_groups or "(?P=" in self.regex.pattern)
+        return not _FLAGS_OR_BACKREFERENCE.search(self.pattern)
 
 
 @dataclass
@@ -65,14 +72,14 @@ class Reader:
         def register(handler: Handler) -> Handler:
             # Stacked decorators run from the bottom up, and their shapes are to be tried from the top down.
             stacked = sum(shape.handler is handler for shape in self.shapes)
-            self.shapes.insert(len(self.shapes) - stacked, Shape(re.compile(pattern), handler, cues, is_common))
+            self.shapes.insert(len(self.shapes) - stacked, Shape(pattern, handler, cues, is_common))
             return handler
 
         return register
 
     def ignore(self, pattern: str, *, is_common: bool = False) -> None:
         """Keep lines that only look like diagnostics from the other readers."""
-        self.shapes.append(Shape(re.compile(pattern), _ignored, is_common=is_common))
+        self.shapes.append(Shape(pattern, _ignored, is_common=is_common))
 
 
 def _ignored(scan: Scan, match: re.Match[str]) -> None:
@@ -93,10 +100,14 @@ class Grammar:
                 else:
                     self._separate.append(shape)
         self._joined.sort(key=lambda shape: not shape.is_common)
-        # The only groups are an empty one after each pattern, so its number tells which pattern matched.
-        alternatives = [f"(?:{_without_groups(shape.regex)})()" for shape in self._joined]
+        # An empty group follows each pattern, and the name of that group tells which pattern matched.
+        alternatives = []
+        self._joined_from_group: dict[str | None, list[Shape]] = {}
+        for index, shape in enumerate(self._joined):
+            group = f"shape{index}"
+            alternatives.append(f"(?:{_without_named_groups(shape.pattern)})(?P<{group}>)")
+            self._joined_from_group[group] = self._joined[index:]
         self._any_joined = re.compile("|".join(alternatives))
-        self._joined_from_index = [self._joined[index:] for index in range(len(self._joined))]
         self._separate_without_cues = [shape for shape in self._separate if not shape.cues]
         # A shape that needs no cue has the empty one, which is in every line.
         self._cues_and_shapes: list[tuple[str, Shape]] = []
@@ -107,9 +118,8 @@ class Grammar:
         """Give each line to the first reader that wants it."""
         for line in lines:
             if first := self._any_joined.match(line):
-                assert first.lastindex
                 # The shapes after the one that matched are there in case its handler declines.
-                shapes = self._joined_from_index[first.lastindex - 1]
+                shapes = self._joined_from_group[first.lastgroup]
                 if shapes[0].handler is _ignored or _offer(scan, line, shapes):
                     continue
             if ": " in line or line[-1] == ":":
@@ -145,8 +155,8 @@ class Grammar:
         """The pattern for a space that was a line break. Three spaces in a row are a line break and indentation."""
         openers, places = [], []
         for reader in self._readers:
-            openers += [_without_groups(re.compile(opener)) for opener in reader.openers]
-            places += [_without_groups(re.compile(place)) for place in reader.places]
+            openers += [_without_named_groups(opener) for opener in reader.openers]
+            places += [_without_named_groups(place) for place in reader.places]
         word_with_colon = "(?=[^ ]{0,500}:|[^ ]{0,500} :)"  # quicker than one choice with an optional space
         # The openers get no brackets of their own: in one flat choice, `re` skips most by their first letter.
         choices = [*openers, f"{word_with_colon}(?:{'|'.join(places)})", "(?<=   )"]
@@ -163,15 +173,12 @@ class Grammar:
 
 def _offer(scan: Scan, line: str, shapes: list[Shape]) -> bool:
     """Give the line to the handler of each shape that matches, until one takes it. Return whether one did."""
-    for shape in shapes:  # this runs for most lines, and any() with a generator is slower
+    for shape in shapes:
         if (match := shape.regex.match(line)) and shape.handler(scan, match) is not False:
             return True
     return False
 
 
-def _without_groups(regex: re.Pattern[str]) -> str:
+def _without_named_groups(pattern: str) -> str:
     """Make a pattern's named groups non-capturing, since their names would clash inside a larger pattern."""
-    pattern = regex.pattern
-    for name in regex.groupindex:
-        pattern = pattern.replace(f"(?P<{name}>", "(?:")
-    return pattern
+    return _NAMED_GROUP.sub("(?:", pattern)

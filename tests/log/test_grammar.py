@@ -27,6 +27,7 @@ def read(reader, *lines):
         (r"(?i:codegen) says", "CodeGen says no"),
         (r"(?x) code gen  # a comment", "codegen"),
         (r"(\w+) and \1", "again and again"),
+        (r"(\w+) (and) (?P<word>more)", "again and more"),
         (r"(?P<word>\w+) and (?P=word)", "again and again"),
         (r"(?P<word>a{0,2})\x62", "b"),
     ],
@@ -78,6 +79,11 @@ def test_a_line_with_two_cues_of_a_shape_is_offered_to_it_once():
 def test_a_common_shape_takes_no_line_of_another(common, data):
     line = data.draw(st.from_regex(f"^(?:{common.regex.pattern})"))
     assert [shape for shape in grammar()._joined if shape.regex.match(line)] == [common]
+
+
+def test_every_shape_compiles():
+    shapes = grammar()._joined + grammar()._separate
+    assert [shape.regex.pattern for shape in shapes] == [shape.pattern for shape in shapes]
 
 
 def test_opening_a_log_loads_neither_the_decoder_nor_the_readers():
