@@ -178,9 +178,10 @@ class Dependencies:
         self, module: str, environments: list[Environment], *, extras: Names = frozenset(), hosts: Names = frozenset()
     ) -> bool:
         """Return whether the requirements, with these extras and hosts, install a module in all the environments."""
-        return all(
-            self.requirements.installed_through(module, environment, extras, hosts) for environment in environments
-        )
+        for environment in environments:
+            if not self.requirements.installed_through(module, environment, extras, hosts):
+                return False
+        return True
 
     def _is_for_an_extra(self, foreign: ForeignImport, environments: list[Environment]) -> bool:
         """Return whether an import is in an optional module or script, and an extra provides it."""
