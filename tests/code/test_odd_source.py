@@ -37,6 +37,8 @@ ODD = {
     "nul": b"x = __file__ + '\0'\n",
     "nested": b"x = " + b"(" * 5_000 + b"__file__" + b")" * 5_000 + b"\n",
     "chained": b"x = __file__" + b"+a" * 3_000 + b"\ny = Path(__file__)" + b".a" * 115 + b"\n",
+    "cls in a class body": b"class A:\n    for cls in (B, C):\n        cls.path = 'a.txt'\n",
+    "self in a class body": b"def f(self):\n    class A:\n        self.path = 'a.txt'\n",
     "circular": b"a = b\nb = a\nc = Path(__file__) / a\ndef f(x):\n    return f(c / x)\n",
 }
 
@@ -46,7 +48,7 @@ def test_odd_code_hides_no_fault_of_another_module(tmp_path, code):
     assert fired(tmp_path, FAULTS + b"import demo.odd", {"demo/odd.py": code}) == sorted(RULES)
 
 
-@pytest.mark.parametrize("name", ["latin-1", "warns", "circular"])
+@pytest.mark.parametrize("name", ["latin-1", "warns", "circular", "cls in a class body", "self in a class body"])
 def test_odd_code_that_compiles_is_read_to_its_end(tmp_path, name):
     assert fired(tmp_path, ODD[name] + FAULTS) == sorted(RULES)
 

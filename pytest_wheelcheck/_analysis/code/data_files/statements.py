@@ -63,6 +63,8 @@ class BlockReader:
         self._owner = owner
         self._is_class_body = is_class_body
         self._is_function = name != TOP_LEVEL and not is_class_body
+        # Only in a method do `self` and `cls` stand for the class. In a class body they are ordinary variables.
+        self._is_method = bool(owner) and not is_class_body
         # This is the condition that leads directly to the current statement. For a `raise`, it is the cause.
         self._cause = OPAQUE
 
@@ -137,7 +139,7 @@ class BlockReader:
             if not is_local:
                 self._expressions.add_use("keep", step, value.lineno)
             match target:
-                case ast.Attribute(ast.Name("self" | "cls"), name) if self._owner:
+                case ast.Attribute(ast.Name("self" | "cls"), name) if self._is_method:
                     # Methods run in any order, so the attribute may have any of the values that they assign.
                     members = self._module.classes[self._owner].members
                     members[name] = self._table.choose(OPAQUE, members.get(name, step), step)
