@@ -13,7 +13,7 @@ from pathlib import Path
 from .._backends.configuration import Configuration
 from .._backends.scripts import PARSE_ERRORS, parse_script
 from .._errors import WheelcheckError
-from .._sources.checkout.files import list_files
+from .._sources.checkout.files import Checkout
 from .._sources.forms import is_project
 from .._wheel.paths import Kind, kinds_of_folders
 
@@ -61,7 +61,7 @@ def _testpaths(root: Path) -> Iterator[str]:
 def _test_files(root: Path) -> list[Path]:
     names: list[str] = []
     with suppress(WheelcheckError):
-        names = list_files(root, untracked=True) if is_project(root) else []
+        names = Checkout(root).files(untracked=True) if is_project(root) else []
     own = [Path(name) for name in names if not _is_example_or_template(name)]
     return [path for path in sorted(own) if re.fullmatch(_TEST_FILE, path.name)]
 

@@ -10,6 +10,7 @@ from .._backends import CONFIGURATION
 from .._disk import write_all
 from .._errors import WheelcheckError
 from .._sources import cache
+from .._sources.checkout.files import Checkout
 from .._sources.checkout.git import Repository
 from .._sources.checkout.tree import Tree
 from .writing import read_contents
@@ -20,7 +21,7 @@ def edited_copy(
     folder: Path, include: Iterable[str], contents: Mapping[str, bytes], untracked: Collection[str]
 ) -> Iterator[Path]:
     """Yield a temporary clean copy of the project, with `contents` written and the `untracked` files added to git."""
-    tree = Tree(folder, include)
+    tree = Tree(Checkout(folder), include)
     with cache.scratch() as work:
         top = work / tree.top.name
         tree.copy_to(top)

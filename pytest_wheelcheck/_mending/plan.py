@@ -67,7 +67,7 @@ def fix_for(project: Project, moves: Moves) -> Fix:
     edits = _edits_for(project, moves)
     entering = moves.into_sdist.union(source_paths(moves.into_wheel))
     untracked = entering & project.untracked
-    if project.is_in_git:
+    if project.source.is_in_git:
         for edit in edits:
             if isinstance(edit, Create):
                 untracked.add(edit.path)

@@ -9,9 +9,7 @@ from functools import cached_property
 from .. import _globs
 from .._analysis.compare import file_roles
 from .._analysis.compare.source import SourceTree
-from .._analysis.sdist import contents
 from .._backends import PackageFile
-from .._sources.checkout.files import list_files
 from .._wheel.layout import is_extension, parents, paths_below
 from .._wheel.wheelfile import WheelFile
 from .cover import Pattern, cover
@@ -37,19 +35,14 @@ class Project:
     @cached_property
     def untracked(self) -> frozenset[str]:
         """The files that git neither tracks nor ignores."""
-        folder = self.source.folder
-        if not folder:
+        if self.source.checkout is None:
             return frozenset()
-        return frozenset(list_files(folder, untracked=True)) - self.source.files
+        return frozenset(self.source.checkout.files(untracked=True)) - self.source.files
 
     @cached_property
     def ignored(self) -> frozenset[str]:
         """The files in the source of the wheel's packages that git ignores."""
         return frozenset(self.source.ignored(self.wheel).values() if self.wheel else ())
-
-    @cached_property
-    def is_in_git(self) -> bool:
-        return contents.is_in_git(self.source)
 
     @cached_property
     def roots(self) -> dict[str, str]:

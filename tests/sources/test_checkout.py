@@ -3,7 +3,7 @@ import os
 import pytest
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._sources.checkout.files import list_files
+from pytest_wheelcheck._sources.checkout.files import Checkout
 from pytest_wheelcheck._sources.checkout.tree import Tree
 from support.projects import commit_all, git, needs_git, needs_links, write_files
 
@@ -42,7 +42,7 @@ def repository(tmp_path):
 
 
 def copied(folder, tmp_path, include=()):
-    tree = Tree(folder, include)
+    tree = Tree(Checkout(folder), include)
     tree.copy_to(tmp_path / "copy")
     return tmp_path / "copy" / tree.prefix
 
@@ -50,9 +50,9 @@ def copied(folder, tmp_path, include=()):
 def test_lists_the_tracked_files_that_are_on_disk(repository):
     write_files(repository, {"pkg/né w.py": "", "pkg/x.gen": ""})
     (repository / "setup.py").unlink()
-    assert list_files(repository, untracked=False) == [".gitignore", "pkg/a.py"]
-    assert list_files(repository, untracked=True) == [".gitignore", "pkg/a.py", "pkg/né w.py"]
-    assert list_files(repository / "pkg", untracked=True) == ["a.py", "né w.py"]
+    assert Checkout(repository).files(untracked=False) == [".gitignore", "pkg/a.py"]
+    assert Checkout(repository).files(untracked=True) == [".gitignore", "pkg/a.py", "pkg/né w.py"]
+    assert Checkout(repository / "pkg").files(untracked=True) == ["a.py", "né w.py"]
 
 
 @pytest.mark.parametrize("in_git", [True, False])
@@ -70,42 +70,42 @@ def test_what_tools_leave_behind_is_not_source(tmp_path, in_git):
     folder = write_files(tmp_path / "project", source | LEFTOVERS)
     if in_git:
         git(folder, "init")
-    assert list_files(folder, untracked=True) == sorted(source)
+    assert Checkout(folder).files(untracked=True) == sorted(source)
 
 
 @needs_links
 def test_the_temporary_folder_of_pytest_is_not_source(tmp_path):
     folder = write_files(tmp_path, {"setup.py": "", "temp/test_a0/a": ""})
     (folder / "temp/test_acurrent").symlink_to(folder / "temp/test_a0")
-    assert list_files(folder, untracked=True) == ["setup.py"]
+    assert Checkout(folder).files(untracked=True) == ["setup.py"]
 
 
 def test_whatever_git_tracks_is_source(tmp_path):
     folder = commit_all(write_files(tmp_path / "project", {"setup.py": "", "build/a.cmake": "", "p/__pycache__/a": ""}))
     write_files(folder, {"build/new.cmake": ""})
-    assert list_files(folder, untracked=True) == ["build/a.cmake", "build/new.cmake", "p/__pycache__/a", "setup.py"]
+    assert Checkout(folder).files(untracked=True) == ["build/a.cmake", "build/new.cmake", "p/__pycache__/a", "setup.py"]
 
 
 def test_an_unpacked_sdist_keeps_its_egg_info_and_a_package_may_be_named_build(tmp_path):
     files = {"PKG-INFO": "", "build/__init__.py": "", "setup.py": "", "src/pkg.egg-info/SOURCES.txt": ""}
-    assert list_files(write_files(tmp_path / "pkg-1.0", files), untracked=False) == list(files)
+    assert Checkout(write_files(tmp_path / "pkg-1.0", files)).files(untracked=False) == list(files)
 
 
 def test_a_folder_of_which_the_repository_tracks_nothing_is_not_part_of_it(repository):
-    assert list_files(write_files(repository / "other", {"a.gen": ""}), untracked=False) == ["a.gen"]
+    assert Checkout(write_files(repository / "other", {"a.gen": ""})).files(untracked=False) == ["a.gen"]
 
 
 def test_the_variables_of_a_git_hook_do_not_mislead(repository, tmp_path, monkeypatch):
     other = commit_all(write_files(tmp_path / "other", {"b.py": ""}))
     monkeypatch.setenv("GIT_DIR", str(other / ".git"))
     monkeypatch.setenv("GIT_INDEX_FILE", str(other / ".git/index"))
-    assert "pkg/a.py" in list_files(repository, untracked=False)
+    assert "pkg/a.py" in Checkout(repository).files(untracked=False)
 
 
 def test_a_repository_that_git_cannot_read_is_an_error(repository):
     (repository / ".git/index").write_text("damaged")
     with pytest.raises(WheelcheckError, match=r"git cannot read the repository.*index"):
-        list_files(repository, untracked=False)
+        Checkout(repository).files(untracked=False)
 
 
 @pytest.mark.parametrize("state", ["clean", "edited", "staged", "detached", "split-index", "worktree", "shallow"])
@@ -141,7 +141,7 @@ def test_what_git_writes_in_a_copy_stays_there(repository, tmp_path):
 def test_submodules_are_listed_and_copied_with_their_own_history(repository, tmp_path):
     git(repository, "submodule", "add", commit_all(write_files(tmp_path / "lib", {"lib.c": ""}), tag="v7"), "pkg/lib")
     commit_all(repository)
-    assert list_files(repository / "pkg", untracked=False) == ["a.py", "lib/lib.c"]
+    assert Checkout(repository / "pkg").files(untracked=False) == ["a.py", "lib/lib.c"]
     copy = copied(repository, tmp_path)
     assert git(copy / "pkg/lib", "describe", "--dirty") == "v7"
     assert git(copy, "status", "--short") == ""
@@ -152,7 +152,7 @@ def test_ignored_files_are_copied_and_leftovers_only_on_request(repository, tmp_
     copy = copied(repository, tmp_path, ["dist"])
     assert sorted(path.name for path in copy.rglob("*.gen")) == ["a.gen", "b.gen", "c.gen"]
     with pytest.raises(WheelcheckError, match=r"include = 'pkg/\*.js' matches no file"):
-        Tree(repository, ["pkg/*.js"])
+        Tree(Checkout(repository), ["pkg/*.js"])
 
 
 @needs_links
@@ -163,16 +163,16 @@ def test_links_work_in_a_copy_as_they_do_in_the_checkout(repository, tmp_path):
     copy = copied(commit_all(repository), tmp_path)
     assert [os.readlink(copy / name) for name in ("inner", "dangling")] == ["pkg", "nowhere"]  # noqa: PTH115
     assert (copy / "outer/data.txt").read_text() == "one"
-    assert list_files(repository, untracked=False) == [
+    assert Checkout(repository).files(untracked=False) == [
         ".gitignore",
         "inner/a.py",
         "outer/data.txt",
         "pkg/a.py",
         "setup.py",
     ]
-    before = Tree(repository, ()).fingerprint()
+    before = Tree(Checkout(repository), ()).fingerprint()
     write_files(outside, {"data.txt": "two"})
-    assert Tree(repository, ()).fingerprint() != before
+    assert Tree(Checkout(repository), ()).fingerprint() != before
 
 
 def same_size_and_time(folder):
@@ -201,13 +201,13 @@ def test_each_change_that_a_build_can_see_alters_the_fingerprint(repository, cha
     folder = write_files(repository / "sub", {"setup.py": "a"})
     commit_all(repository)
     write_files(folder, {"untracked.py": ""})
-    before = Tree(folder, ()).fingerprint()
+    before = Tree(Checkout(folder), ()).fingerprint()
     CHANGES[change](folder)
-    assert Tree(folder, ()).fingerprint() != before
+    assert Tree(Checkout(folder), ()).fingerprint() != before
 
 
 def test_leftovers_and_a_touch_do_not_alter_the_fingerprint(repository):
-    before = Tree(repository, ()).fingerprint()
+    before = Tree(Checkout(repository), ()).fingerprint()
     write_files(repository, LEFTOVERS | {"pkg/a.py": ""})
     git(repository, "update-ref", "refs/remotes/origin/main", "HEAD")
-    assert Tree(repository, ()).fingerprint() == before
+    assert Tree(Checkout(repository), ()).fingerprint() == before

@@ -6,6 +6,7 @@ import tarfile
 
 import pytest
 
+from pytest_wheelcheck._sources.checkout.files import Checkout
 from pytest_wheelcheck._sources.checkout.tree import Tree
 from support.projects import commit_all, contents_of, git, needs_git, write_files
 
@@ -39,7 +40,7 @@ def edited_project(top, prefix=""):
 
 
 def prepared_copy(project, top):
-    tree = Tree(project, ())
+    tree = Tree(Checkout(project), ())
     tree.copy_to(top)
     tree.prepare_for_sdist(top)
     return top

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._backends import CopiedFile, IncludePattern, ListEntry, PackageFile
-from ..._sources.checkout.files import list_ignored
 from ..._wheel.wheelfile import WheelFile
 from . import file_roles
 from .source import SourceTree
@@ -118,10 +117,10 @@ def _matches_an_ignored_file(source: SourceTree, pattern: IncludePattern) -> boo
     """Return whether a pattern matches a file that git ignores, in the folder that the pattern starts with."""
     glob = pattern.setting.entry.lstrip("/")
     fixed_part = re.split(r"[*?\[{]", glob)[0]
-    if source.folder is None or not fixed_part or ".." in fixed_part.split("/"):
+    if source.checkout is None or not fixed_part or ".." in fixed_part.split("/"):
         return False
     if fixed_part == glob:
-        return (source.folder / fixed_part).exists() and pattern.matches(PackageFile(fixed_part, fixed_part))
+        return (source.checkout.folder / fixed_part).exists() and pattern.matches(PackageFile(fixed_part, fixed_part))
     folder = posixpath.dirname(fixed_part)
-    ignored = list_ignored(source.folder, [folder]) if folder else []
+    ignored = source.checkout.ignored_in([folder]) if folder else []
     return any(pattern.matches(PackageFile(path, path)) for path in ignored)

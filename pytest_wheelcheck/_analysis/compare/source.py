@@ -15,7 +15,7 @@ from ... import _limits
 from ..._backends import CONFIGURATION, Backend, backend_of, read_configuration
 from ..._disk import file_hash
 from ..._errors import WheelcheckError, hide_expected
-from ..._sources.checkout.files import ignored_among, list_files, list_ignored, own_repository
+from ..._sources.checkout.files import Checkout
 from ..._wheel.archive import DamagedArchive
 from ..._wheel.layout import is_extension, paths_below
 from ..._wheel.litter import litter_of
@@ -37,7 +37,7 @@ class SourceTree:
         label: The words for this source in a message: "the checkout" or "the sdist".
         files: Paths relative to the project's folder.
         configuration: The text of each file of build settings.
-        folder: The checkout, or None for an sdist.
+        checkout: The project's folder with its repository, or None for an sdist.
         untracked: The files that git neither tracks nor ignores. It is None unless wheelcheck built the wheel from a
             clean copy of this source. The build then generated whatever is not in `files`, `ignored` or `untracked`.
     """
@@ -47,18 +47,27 @@ class SourceTree:
         label: str,
         files: Iterable[str],
         configuration: dict[str, str],
-        folder: Path | None = None,
+        checkout: Checkout | None = None,
         sdist: SdistFile | None = None,
         untracked: frozenset[str] | None = None,
     ) -> None:
         self.label = label
         self.files = frozenset(files)
         self.configuration = configuration
-        self.folder = folder
+        self.checkout = checkout
         self._sdist = sdist
         self.untracked = untracked
         self._ignored: WeakKeyDictionary[WheelFile, dict[str, str]] = WeakKeyDictionary()
         self._places: WeakKeyDictionary[WheelFile, dict[str, str]] = WeakKeyDictionary()
+
+    @property
+    def folder(self) -> Path | None:
+        return self.checkout.folder if self.checkout else None
+
+    @property
+    def is_in_git(self) -> bool:
+        """Whether git tracks the source. If it does not, `files` are all the files in the folder."""
+        return self.checkout is not None and self.checkout.repository is not None
 
     @cached_property
     def backend(self) -> Backend:
@@ -69,20 +78,20 @@ class SourceTree:
 
         Git may still track some of these files.
         """
-        if self.folder is None:
+        if self.checkout is None:
             return {}
         if wheel not in self._ignored:
-            ignored_paths = list_ignored(self.folder, self.places(wheel).values())
+            ignored_paths = self.checkout.ignored_in(self.places(wheel).values())
             self._ignored[wheel] = self.installed(wheel, ignored_paths)
         return self._ignored[wheel]
 
     def ignored_among(self, paths: Iterable[str]) -> set[str]:
-        return ignored_among(self.folder, paths) if self.folder else set()
+        return self.checkout.ignored_among(paths) if self.checkout else set()
 
     def untracked_among(self, paths: Iterable[str]) -> set[str]:
         """Return the paths that git does not track, and that are either ignored or present in the checkout."""
         candidates = set(paths) - self.files
-        if not candidates or not self.folder or not own_repository(self.folder.resolve()):
+        if not candidates or not self.folder or not self.is_in_git:
             return set()
         present = {path for path in candidates if os.path.lexists(self.folder / path)}
         return self.ignored_among(candidates) | present
@@ -222,9 +231,10 @@ def open_source(path: Path, *, untracked: bool = False, was_built_from: bool = F
     `was_built_from` says that wheelcheck built the wheel from a clean copy of this source.
     """
     if path.is_dir():
-        files = frozenset(list_files(path, untracked=untracked))
-        untracked_files = frozenset(list_files(path, untracked=True)) - files if was_built_from else None
-        return SourceTree("the checkout", files, read_configuration(path), path, untracked=untracked_files)
+        checkout = Checkout(path)
+        files = frozenset(checkout.files(untracked=untracked))
+        untracked_files = frozenset(checkout.files(untracked=True)) - files if was_built_from else None
+        return SourceTree("the checkout", files, read_configuration(path), checkout, untracked=untracked_files)
     if not path.exists():
         raise WheelcheckError(f"the source {path} does not exist")
     if path.suffix == ".whl":

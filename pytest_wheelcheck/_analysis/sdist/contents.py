@@ -10,7 +10,6 @@ from packaging.utils import canonicalize_name
 
 from ... import _limits
 from ..._backends import GENERATED_IN_SDIST, OUTPUT_PREFIXES
-from ..._sources.checkout.files import own_repository
 from ..._wheel.layout import folders_above, parents
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
@@ -30,11 +29,6 @@ _C_FAMILY = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".m", ".mm", ".cu
 def is_metadata(path: str) -> bool:
     """Return whether a path is part of an sdist's metadata: PKG-INFO, or a file in an .egg-info folder."""
     return path == "PKG-INFO" or bool(litter_of(path) & Litter.EGG_INFO)
-
-
-def is_in_git(source: SourceTree) -> bool:
-    """Return whether git tracks the source. If it does not, the source's files are all the files in its folder."""
-    return bool(source.folder and own_repository(source.folder.resolve()))
 
 
 def lacking(sdist: SdistFile, tracked: Iterable[str]) -> list[str]:

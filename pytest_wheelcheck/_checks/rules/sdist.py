@@ -232,4 +232,4 @@ def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
 
 def _among_the_sources(source: SourceTree) -> str:
     """Return the words for a file that belongs to the source, such as 'tracked by git'."""
-    return "tracked by git" if contents.is_in_git(source) else f"in {source.label}"
+    return "tracked by git" if source.is_in_git else f"in {source.label}"

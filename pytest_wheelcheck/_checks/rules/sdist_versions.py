@@ -92,7 +92,7 @@ def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
         # An untracked file is treated as real, whatever its name suggests.
         made_up = [name for name in set(names) - untracked if is_named_as_fake(name, evidence.sdist.name)]
         yield from litter.about_secrets(names, kind, DROP_FROM_SDIST, made_up)
-    if evidence.source and not contents.is_in_git(evidence.source):
+    if evidence.source and not evidence.source.is_in_git:
         certain = all_names(names_by_kind)
         possible = all_names(secrets_by_kind(evidence, trusts_fixtures=False))
         message = "a secret or a fixture; without git, nothing shows that it is meant to be published"

@@ -137,7 +137,7 @@ def file_not_in_source(evidence: Evidence) -> Iterator[Problem]:
 
 def _absent_submodules(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
     """Map the installed path of each git submodule in the packages that is not checked out to its source path."""
-    absent = submodules.absent_submodules(source.folder) if source.folder else []
+    absent = submodules.absent_submodules(source.checkout) if source.checkout else []
     in_packages = source.installed(wheel, absent)
     return {path: source_path for path, source_path in in_packages.items() if not file_roles.is_test(f"{path}/")}
 

@@ -158,7 +158,7 @@ class _Attempts:
                 reason = f"the release would also get {listing(sorted(private), 3)}, which git ignores"
         if reason is None:
             self._keep(fix, contents, after, project)
-            state.untracked = untracked if self._project.is_in_git else set()
+            state.untracked = untracked if self._project.source.is_in_git else set()
             return None
         self._refusal_reasons[frozenset(contents.items())] = reason
         # The edit may have revealed more lost files. An edit that restores those too may succeed.

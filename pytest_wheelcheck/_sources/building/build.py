@@ -21,7 +21,7 @@ from ..._text import count, listing, printable
 from ..._wheel.sdistname import SDIST_SUFFIXES
 from .. import cache, interpreters
 from ..checkout import submodules
-from ..checkout.files import own_repository
+from ..checkout.files import Checkout
 from ..checkout.tree import Tree
 from ..forms import Form, shown
 from ..origin import Found, Origin, Progress
@@ -36,12 +36,13 @@ __tracebackhide__ = hide_expected
 class _Input(NamedTuple):
     """What is built. `path` is an sdist or a project folder, and `name` describes it in messages.
 
-    `tree` has the files to copy. A project folder without a tree is built in place.
+    A project folder has a `checkout`, and a `tree` of the files to copy unless it is built in place.
     """
 
     name: str
     path: Path
     is_sdist: bool
+    checkout: Checkout | None = None
     tree: Tree | None = None
 
 
@@ -89,8 +90,9 @@ def _input_for(form: Form, options: BuildSettings) -> _Input:
     path = Path(form.location)
     if form.kind == "sdist":
         return _Input(shown(path), path, is_sdist=True)
-    tree = None if options.mode == "in-tree" else Tree(path, options.include)
-    return _Input(shown(path), path, is_sdist=False, tree=tree)
+    checkout = Checkout(path)
+    tree = None if options.mode == "in-tree" else Tree(checkout, options.include)
+    return _Input(shown(path), path, is_sdist=False, checkout=checkout, tree=tree)
 
 
 class _Build:
@@ -114,7 +116,7 @@ class _Build:
         self._rebuild = rebuild
         self._progress = progress
         self._cleanup = cleanup
-        self._absent_submodules = [] if source.is_sdist else submodules.refuse_needed(source.path)
+        self._absent_submodules = submodules.refuse_needed(source.checkout) if source.checkout else []
         self._work = cleanup.enter_context(cache.scratch())
         self._results = cleanup.enter_context(cache.staging())
         env = environment.for_build(options.env)
@@ -258,10 +260,10 @@ class _Build:
     def _confining_variables(self) -> dict[str, str]:
         """Return the variables that keep git and temporary files within the build's own folders."""
         ceilings = [self._work.parent]  # git must not find a repository that only surrounds the source.
-        source = self._source
-        is_built_in_place = not source.is_sdist and source.tree is None
-        if is_built_in_place and own_repository(source.path.resolve()) is None:
-            ceilings.append(source.path.resolve().parent)
+        checkout = self._source.checkout
+        is_built_in_place = self._source.tree is None
+        if checkout and is_built_in_place and checkout.repository is None:
+            ceilings.append(checkout.folder.parent)
         env = {"GIT_CEILING_DIRECTORIES": os.pathsep.join(map(str, ceilings))}
         # With its own temporary folder, an interrupted build leaves nothing behind. sccache is the exception,
         # because its server outlives the build and goes on using the folder.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from ..._errors import WheelcheckError, hide_expected
@@ -17,66 +17,71 @@ from .leftovers import is_leftover_file, is_leftover_folder
 __tracebackhide__ = hide_expected
 
 
-def list_files(folder: Path, *, untracked: bool) -> list[str]:
-    """Return the source files on disk, as sorted POSIX paths relative to the folder. Links to folders are followed."""
-    folder = folder.resolve()
-    try:
-        if repository := own_repository(folder):
-            prefix = prefix_of(folder, repository.top)
-            paths = source_paths(repository, prefix, untracked=untracked, seen=[])
-            names = [path.removeprefix(prefix) for path in paths]
-        else:
-            names = list(walk(folder))
-        files: set[str] = set()
-        for name in names:
-            files.update(follow_links(folder, name))
-        # Names are decoded as UTF-8 whatever the locale, so that they equal the names in a wheel.
-        return sorted(os.fsencode(file).decode("utf-8", "surrogateescape") for file in files)
-    except OSError as error:
-        raise WheelcheckError(printable(f"cannot read {error.filename or folder}: {error.strerror}")) from None
+class Checkout:
+    """A project's folder, with the git repository that tracks it, if there is one.
 
-
-def own_repository(folder: Path) -> Repository | None:
-    """Return the repository that tracks a project.
-
-    A repository that only surrounds the folder does not count, because a build would take a wrong version from it.
+    Git's index is read once, so make a new `Checkout` after files have been added to git or removed from it.
     """
-    if (folder / "PKG-INFO").exists() and not (folder / ".git").exists():
-        return None  # The folder is an unpacked sdist.
-    repository = Repository.around(folder)
-    if repository is None or repository.top == folder:
-        return repository
-    prefix = prefix_of(folder, repository.top)
-    tracks_the_folder = any(name.startswith(prefix) for name in repository.index)
-    return repository if tracks_the_folder else None
 
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
 
-def list_ignored(folder: Path, places: Iterable[str]) -> list[str]:
-    """Return the files in the folders `places` that git ignores, tracked or not. Leftovers of tools are omitted."""
-    folder = folder.resolve()
-    repository = own_repository(folder)
-    if repository is None:
-        return []
-    prefix = prefix_of(folder, repository.top)
-    ignored: set[str] = set()
-    for place in places:
-        below = f"{prefix}{place}/"
-        with suppress(OSError):  # A folder that cannot be read cannot be shipped either.
-            on_disk = {below + name for name in walk(folder / place)}
-            ignored |= on_disk.difference(source_paths(repository, below, untracked=True, seen=[]))
-            ignored |= on_disk.intersection(repository.tracked_but_ignored(below))
-    return sorted(name.removeprefix(prefix) for name in ignored)
+    @cached_property
+    def repository(self) -> Repository | None:
+        """The repository that tracks the project.
 
+        A repository that only surrounds the folder does not count, because a build would take a wrong version from it.
+        """
+        if (self.folder / "PKG-INFO").exists() and not (self.folder / ".git").exists():
+            return None  # The folder is an unpacked sdist.
+        repository = Repository.around(self.folder)
+        if repository is None or repository.top == self.folder:
+            return repository
+        prefix = prefix_of(self.folder, repository.top)
+        tracks_the_folder = any(name.startswith(prefix) for name in repository.index)
+        return repository if tracks_the_folder else None
 
-def ignored_among(folder: Path, paths: Iterable[str]) -> set[str]:
-    """Return the paths that git would ignore. They are relative to the project's folder, and need not exist."""
-    folder = folder.resolve()
-    repository = own_repository(folder)
-    if repository is None:
-        return set()
-    prefix = prefix_of(folder, repository.top)
-    ignored = repository.ignored_among(prefix + path for path in paths)
-    return {path.removeprefix(prefix) for path in ignored}
+    @cached_property
+    def prefix(self) -> str:
+        """The project's path in its repository, such as "packages/demo/". It is empty at the top, and without git."""
+        return prefix_of(self.folder, self.repository.top) if self.repository else ""
+
+    def files(self, *, untracked: bool) -> list[str]:
+        """Return the source files on disk, as sorted POSIX paths relative to the folder. Linked folders are entered."""
+        try:
+            if self.repository:
+                paths = source_paths(self.repository, self.prefix, untracked=untracked, seen=[])
+                names = [path.removeprefix(self.prefix) for path in paths]
+            else:
+                names = list(walk(self.folder))
+            files: set[str] = set()
+            for name in names:
+                files.update(follow_links(self.folder, name))
+            # Names are decoded as UTF-8 whatever the locale, so that they equal the names in a wheel.
+            return sorted(os.fsencode(file).decode("utf-8", "surrogateescape") for file in files)
+        except OSError as error:
+            message = f"cannot read {error.filename or self.folder}: {error.strerror}"
+            raise WheelcheckError(printable(message)) from None
+
+    def ignored_in(self, places: Iterable[str]) -> list[str]:
+        """Return the files in the folders `places` that git ignores, tracked or not. Leftovers of tools are omitted."""
+        if self.repository is None:
+            return []
+        ignored: set[str] = set()
+        for place in places:
+            below = f"{self.prefix}{place}/"
+            with suppress(OSError):  # A folder that cannot be read cannot be shipped either.
+                on_disk = {below + name for name in walk(self.folder / place)}
+                ignored |= on_disk.difference(source_paths(self.repository, below, untracked=True, seen=[]))
+                ignored |= on_disk.intersection(self.repository.tracked_but_ignored(below))
+        return sorted(name.removeprefix(self.prefix) for name in ignored)
+
+    def ignored_among(self, paths: Iterable[str]) -> set[str]:
+        """Return the paths that git would ignore. They are relative to the project's folder, and need not exist."""
+        in_repository = [self.prefix + path for path in paths]
+        if not in_repository or self.repository is None:
+            return set()
+        return {path.removeprefix(self.prefix) for path in self.repository.ignored_among(in_repository)}
 
 
 def prefix_of(folder: Path, top: Path) -> str:

@@ -11,35 +11,33 @@ from ..._backends.patterns import lies_in
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import listing, printable
 from .build_references import BuildReferences
-from .files import list_files, own_repository
+from .files import Checkout
 from .git import Repository
 
 __tracebackhide__ = hide_expected
 
 
-def absent_submodules(folder: Path) -> list[str]:
+def absent_submodules(checkout: Checkout) -> list[str]:
     """Return the submodules that are not checked out, including nested ones, relative to the project's folder."""
-    folder = folder.resolve()
-    repository = own_repository(folder)
-    if repository is None:
+    if checkout.repository is None:
         return []
-    return sorted(_relative(path, folder) for path in _empty_folders(repository))
+    return sorted(_relative(path, checkout.folder) for path in _empty_folders(checkout.repository))
 
 
-def refuse_needed(folder: Path) -> list[str]:
+def refuse_needed(checkout: Checkout) -> list[str]:
     """Raise if the wheel needs a submodule that is not checked out. Otherwise return the absent submodules."""
-    absent = absent_submodules(folder)
+    absent = absent_submodules(checkout)
     if not absent:
         return []
-    references = BuildReferences(folder, frozenset(list_files(folder, untracked=True)))
-    link_targets = _link_targets(folder.resolve(), references)
+    references = BuildReferences(checkout.folder, frozenset(checkout.files(untracked=True)))
+    link_targets = _link_targets(checkout, references)
     needed = []
     for path in absent:
         is_used = references.feeds_the_wheel(path) or any(lies_in(target, path) for target in link_targets)
         if is_used and not references.is_excluded(path):
             needed.append(path)
     if needed and not references.fetches_submodules:
-        raise WheelcheckError(printable(f"cannot build a whole wheel of {folder}: {not_checked_out(needed)}"))
+        raise WheelcheckError(printable(f"cannot build a whole wheel of {checkout.folder}: {not_checked_out(needed)}"))
     return absent
 
 
@@ -51,9 +49,9 @@ def not_checked_out(paths: Sequence[str]) -> str:
     return f"{subject} not checked out (run `git submodule update --init --recursive`)"
 
 
-def _link_targets(folder: Path, references: BuildReferences) -> list[str]:
+def _link_targets(checkout: Checkout, references: BuildReferences) -> list[str]:
     """Return the targets of the symbolic links in the project's packages."""
-    repository = own_repository(folder)
+    folder, repository = checkout.folder, checkout.repository
     if repository is None:
         return []
     targets = []

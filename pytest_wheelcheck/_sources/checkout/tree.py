@@ -17,7 +17,7 @@ from ..._wheel.layout import parents
 from ..cache import key_of
 from ..forms import glob_files
 from .build_references import BuildReferences
-from .files import follow_links, own_repository, prefix_of, source_paths, walk
+from .files import Checkout, follow_links, prefix_of, source_paths, walk
 from .git import Repository
 from .ignored import IgnoredFiles
 
@@ -30,11 +30,10 @@ class Tree:
     `left_out` lists the ignored paths that are too large or unreadable, relative to the project.
     """
 
-    def __init__(self, folder: Path, include: Iterable[str]) -> None:
-        folder = folder.resolve()
-        repository = own_repository(folder)
+    def __init__(self, checkout: Checkout, include: Iterable[str]) -> None:
+        folder, repository = checkout.folder, checkout.repository
         self.top = repository.top if repository else folder
-        self.prefix = prefix_of(folder, self.top)
+        self.prefix = checkout.prefix
         self._repositories: list[Repository] = []
         if repository:
             names = set(source_paths(repository, "", untracked=True, seen=self._repositories))
