@@ -15,11 +15,26 @@ from pathlib import Path
 
 MASK = "****"
 
-# These two patterns are searched for in a name's upper-case words, as in " API KEY PROD ".
-_SECRET_NAME = (
-    r"TOKEN(?!IZ)|SECRET|PASSW(OR)?D|PASSPHRASE|PASSCODE|CREDENTIAL|WEBHOOK|CONNECTION ?STRING"
-    r"|(KEYS?|PASS|PWD)\d* | (AUTH|AUTHORIZATION|BEARER|COOKIE|CREDS|JWT|PAT|PW|SALT|SAS)\d* "
-)
+# The words that make a name secret, each with a pattern for where it counts. The patterns are searched for in a name's
+# upper-case words, as in " API KEY PROD ", so a space is the start or the end of a word.
+_WORDS_OF_SECRETS = {
+    "TOKEN": r"TOKEN(?!IZ)",
+    "SECRET": r"SECRET",
+    "PASS": r"PASSW(OR)?D|PASSPHRASE|PASSCODE|PASS\d* ",
+    "PW": r"PWD\d* | PW\d* ",
+    "KEY": r"KEYS?\d* ",
+    "CRED": r"CREDENTIAL| CREDS\d* ",
+    "AUTH": r" AUTH(ORIZATION)?\d* ",
+    "WEBHOOK": r"WEBHOOK",
+    "CONNECTION": r"CONNECTION ?STRING",
+    "BEARER": r" BEARER\d* ",
+    "COOKIE": r" COOKIE\d* ",
+    "JWT": r" JWT\d* ",
+    "PAT": r" PAT\d* ",
+    "SALT": r" SALT\d* ",
+    "SAS": r" SAS\d* ",
+}
+_SECRET_NAME = "|".join(_WORDS_OF_SECRETS.values())
 _HARMLESS_NAME = (
     r"^ (OLD)?PWD $| (DIR|FILE|NAME|PATH|SOCK|TYPE|USERNAME) $"
     r"|^( [A-Z]+)? (CACHE|CONFIG|PROJECT|PUBLIC) KEY |^ CIBW ENVIRONMENT PASS "
@@ -30,13 +45,13 @@ _ISSUED_TOKEN = r"\b(?:pypi-AgE|gh[pousr]_|github_pat_|xox[abprs]-|hf_)[\w-]{30,
 # Values such as "true", "8080" or "enabled" occur in any log. So do the default passwords of test databases.
 _HARMLESS_VALUE = r"(?i).{0,5}|[a-z]{6,7}|[\d.]{6,7}|disabled|optional|required|changeme|password|postgres"
 
-# A value after the end of its name, as in `export API_TOKEN="..."`, `-DAPI_KEY=...` or `{'API_KEY': '...'}`. The
-# pattern starts with a word and not with the whole name, because that is many times faster to search for.
-_WORDS_OF_SECRETS = ("TOKEN", "SECRET", "PASS", "PWD", "KEY", "CREDENTIAL")
-_ASSIGNMENT = (
-    rf"(?P<end_of_name>(?:{'|'.join(_WORDS_OF_SECRETS)})[A-Z\d_]{{0,40}})"
-    r"""(?P<sign>=|["']: ?(?=["']))"""
-    r"""(?P<value>"[^"\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"']+)"""
+# What lies between one of `_WORDS_OF_SECRETS` and a value, as in `export API_TOKEN="..."`, `-DAPI_KEY_2=...` or
+# `{'API_KEY': '...'}`. A search for such a word is many times faster than a search for whole names.
+_REST_OF_NAME_AND_SIGN = r"""[A-Z\d_]{0,40}(?P<sign>=|["']: ?(?=["']))"""
+# This matches neither a mask nor a reference to another variable, as in a script's TOKEN=$OTHER.
+_ASSIGNED_VALUE = (
+    r"""(?!["']?(?:[$%]|\*{4}))"""
+    r"""(?:"(?P<in_double_quotes>[^"\n]{1,4096})"|'(?P<in_single_quotes>[^'\n]{1,4096})'|(?P<bare>[^\s"']+))"""
 )
 _PASSWORD_IN_URL = r"://[^/\s:@]*:([^/\s]+)@"
 # A URL that has gone through `Path` has one slash after its scheme, or on Windows a backslash. People also leave
@@ -68,10 +83,7 @@ class Scrubber:
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
-        for word in _WORDS_OF_SECRETS:
-            if word in text:  # several times faster than the pattern, and most text has none
-                text = re.sub(_ASSIGNMENT, _masked_assignment, text)
-                break
+        text = _with_assignments_masked(text)
         if "://" in text:
             text = re.sub(r"://[^/\s]+@", f"://{MASK}@", text)
             text = re.sub(r"://[^\s'\"<>]+", _masked_query, text)
@@ -132,7 +144,7 @@ def without_secrets(text: str) -> str:
 
 def assigns_a_secret(text: str) -> bool:
     """Return whether the text gives a secret variable a value that would be masked, as in `API_KEY=...`."""
-    return any(_masked_assignment(assignment) != assignment[0] for assignment in re.finditer(_ASSIGNMENT, text))
+    return bool(_assigned_secrets(text))
 
 
 @lru_cache(maxsize=4)
@@ -153,9 +165,8 @@ def _candidates_in(name: str, value: str) -> Iterator[str]:
             yield line.strip()
     yield from re.findall(_PASSWORD_IN_URL, value)
     yield from re.findall(_ISSUED_TOKEN, value)
-    for assignment in re.finditer(_ASSIGNMENT, value):
-        if _is_secret_name(_name_in(assignment)):
-            yield assignment["value"].strip("\"'")
+    for start, end in _assigned_secrets(value):
+        yield value[start:end]
 
 
 def _spellings_of(secret: str) -> set[str]:
@@ -170,6 +181,7 @@ def _spellings_of(secret: str) -> set[str]:
     return spellings
 
 
+@lru_cache(maxsize=1024)
 def _is_secret_name(name: str) -> bool:
     words = re.sub(r"[^A-Z\d]+", " ", f" {name.upper()} ")
     return bool(re.search(_SECRET_NAME, words)) and not re.search(_HARMLESS_NAME, words)
@@ -193,20 +205,45 @@ def _is_path(value: str) -> bool:
         return False
 
 
-def _name_in(assignment: re.Match[str]) -> str:
-    """Return the whole name of the variable in an assignment. The pattern matches only the end of the name."""
-    end = assignment.end("end_of_name")
-    before = assignment.string[max(0, end - 100) : end]
-    return re.split(r"\W", before)[-1]
+def _with_assignments_masked(text: str) -> str:
+    pieces = []
+    position = 0
+    for start, end in _assigned_secrets(text):
+        pieces += [text[position:start], MASK]
+        position = end
+    pieces.append(text[position:])
+    return "".join(pieces)
 
 
-def _masked_assignment(assignment: re.Match[str]) -> str:
-    """Return the assignment with its value masked, or unchanged if the value is not a secret."""
-    value = assignment["value"].strip("\"'")
-    is_reference = value.startswith(("$", "%", MASK))  # as in a script's TOKEN=$OTHER
-    if is_reference or re.fullmatch(_HARMLESS_VALUE, value) or not _is_secret_name(_name_in(assignment)):
-        return assignment[0]
-    return assignment["end_of_name"] + assignment["sign"] + assignment["value"].replace(value, MASK)
+def _assigned_secrets(text: str) -> list[tuple[int, int]]:
+    """Return the start and the end of each value that the text gives to a secret name, in order and without quotes."""
+    spans = []
+    end_of_last_value = 0
+    for after_sign in sorted(_places_after_secret_names(text)):
+        if after_sign < end_of_last_value:
+            continue
+        value = re.compile(_ASSIGNED_VALUE).match(text, after_sign)
+        if value is None or value.lastgroup is None:
+            continue
+        if not re.fullmatch(_HARMLESS_VALUE, value[value.lastgroup]):
+            spans.append(value.span(value.lastgroup))
+            end_of_last_value = value.end()
+    return spans
+
+
+def _places_after_secret_names(text: str) -> set[int]:
+    """Return each position at which the value of a secret name begins, such as that after `API_KEY=`."""
+    places = set()
+    for word in _WORDS_OF_SECRETS:
+        if word not in text:  # This is several times faster than the pattern, and most text has none of the words.
+            continue
+        for assignment in re.finditer(word + _REST_OF_NAME_AND_SIGN, text):
+            end_of_name = assignment.start("sign")
+            before = text[max(0, end_of_name - 100) : end_of_name]
+            name = re.split(r"\W", before)[-1]
+            if _is_secret_name(name):
+                places.add(assignment.end())
+    return places
 
 
 def _masked_query(url: re.Match[str]) -> str:

@@ -68,6 +68,25 @@ def test_a_variable_of_another_machine_is_masked_beside_its_name(line):
     assert BuildLog.from_text(line.format(VALUE)).text == line.format("****")
 
 
+@pytest.mark.parametrize(
+    "name",
+    "API_AUTH GH_PAT JWT SESSION_COOKIE SLACK_WEBHOOK_URL DB_PW AZURE_CONNECTION_STRING BEARER AWS_CREDS SALT".split(),
+)
+def test_a_name_that_is_secret_in_the_environment_is_secret_in_a_log(name):
+    assert Scrubber({name: VALUE})(VALUE) == "****"
+    assert BuildLog.from_text(f"+ export {name}={VALUE}").text == f"+ export {name}=****"
+
+
+@pytest.mark.parametrize("name", ["PATH", "GIT_AUTHOR", "LD_LIBRARY_PATH", "USE_SASL", "PWD", "SSH_AUTH_SOCK"])
+def test_a_name_that_only_resembles_a_secret_one_keeps_its_value(name):
+    assert BuildLog.from_text(f"{name}={VALUE}").text == f"{name}={VALUE}"
+
+
+@pytest.mark.parametrize("line", ['CACHE_KEY="a API_TOKEN={} b"', "KEY_FILE=a.pem;API_TOKEN={}", "KEY=$A,JWT={}"])
+def test_a_secret_inside_the_value_of_a_harmless_name_is_masked(line):
+    assert BuildLog.from_text(line.format(VALUE)).text == line.format("****")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_log_from_elsewhere_is_masked_in_every_format(tmp_path, monkeypatch, encoding):
     monkeypatch.setenv("DEPLOY_TOKEN", VALUE)
