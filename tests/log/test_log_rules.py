@@ -125,6 +125,17 @@ def test_a_packaging_warning_fails_only_if_the_checkout_shows_a_loss(capsys, tmp
     assert finding["severity"] == severity
 
 
+def test_folders_that_ship_without_being_listed_are_one_note_even_without_a_checkout(check):
+    languages = ["de", "fr", "it", "nl", "pl"]
+    output = "\n".join(UNDECLARED.replace("tables", f"locale.{language}") for language in languages)
+    files = {f"demo/locale/{language}/demo.po": "" for language in languages}
+    [finding] = check("log-backend-warning", succeeded(output), files)
+    assert finding.severity == "note"
+    assert finding.message == (
+        "setuptools warns that `packages` lacks demo.locale.de, demo.locale.fr, demo.locale.it and 2 more"
+    )
+
+
 def test_many_warnings_of_a_kind_are_one_finding(check):
     [finding] = check(
         "log-compiler-warning", succeeded("\n".join(f"a.c:{n}:1: warning: odd {n}" for n in range(1, 31)))

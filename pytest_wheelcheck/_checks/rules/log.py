@@ -19,7 +19,7 @@ from ..._log.facts import Diagnostic, is_probe
 from ..._log.patterns import COMPILERS, GAVE_UP, LINKERS
 from ..._log.reading import Reading
 from ..._log.subjects import NumberedWarning, numbered_warnings, subject_of
-from ..._text import count, shortened
+from ..._text import count, listing, shortened
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about_items, rule
 
@@ -38,7 +38,8 @@ _UNMATCHED_PATTERN = (
     r"^no (?:files|directories) found matching '(?P<glob>[^']*)'(?: under directory '(?P<folder>[^']*)')?"
 )
 _DECLARE_THE_PACKAGE = (
-    "list the package in `packages`, or use namespace package discovery; its files ship only by a deprecated route"
+    "list each folder in `packages`, or use namespace discovery (find_namespace_packages) with an `include` for your "
+    "package; setuptools may stop shipping the files of a folder that is not listed"
 )
 _CORRECT_THE_PATTERN = "correct or remove the pattern in MANIFEST.in; it includes nothing"
 
@@ -131,9 +132,9 @@ def _is_in_a_source_file(error: Diagnostic) -> bool:
     "log-backend-warning",
     "warning",
     summary="The backend or a build system warned. A package that is absent from the configuration and an include "
-    "pattern that matches nothing are warnings if the wheel lacks a file that they concern, or if there is no checkout "
-    "to compare with. The rest are notes. An exclusion that matches nothing and a deprecated way to state the licence "
-    "are not reported.",
+    "pattern that matches nothing are warnings if the wheel lacks a file that they concern. Without a checkout to "
+    "compare with, the pattern is a warning, and so is the package if the wheel has nothing of it. The rest are notes. "
+    "An exclusion that matches nothing and a deprecated way to state the licence are not reported.",
     cause="The configuration is out of step with the files, or uses something deprecated.",
     fix="do as the message says; the lines after it in the log often have more",
     needs=("log",),
@@ -147,8 +148,8 @@ def log_backend_warning(evidence: Evidence) -> Iterator[Problem]:
         is_skipped_extension = log.outcome == "succeeded" and re.search(GAVE_UP, warning.message)
         if _is_native(warning) or is_skipped_extension or re.search(_NOT_WORTH_A_NOTE, warning.message):
             continue
-        if package := re.search(_UNDECLARED_PACKAGE, warning.message):
-            is_harmful = _may_have_lost_package_file(package["absent"] or package["as_data"], lost_files())
+        if package := _undeclared_package(warning):
+            is_harmful = _has_lost_package_file(package, evidence.wheel, lost_files())
             hint = _DECLARE_THE_PACKAGE
         elif pattern := re.search(_UNMATCHED_PATTERN, warning.message):
             is_harmful = _may_have_lost_match(pattern["folder"] or "", pattern["glob"], lost_files())
@@ -179,9 +180,17 @@ def _lost_files(evidence: Evidence) -> dict[str, str] | None:
     return lost
 
 
-def _may_have_lost_package_file(package: str, lost_files: dict[str, str] | None) -> bool:
+def _undeclared_package(warning: Diagnostic) -> str | None:
+    match = re.search(_UNDECLARED_PACKAGE, warning.message)
+    return (match["absent"] or match["as_data"]) if match else None
+
+
+def _has_lost_package_file(package: str, wheel: WheelFile, lost_files: dict[str, str] | None) -> bool:
+    """The warning alone shows no loss, since setuptools gives it for the files that it does ship, as data."""
     folder = package.replace(".", "/")
-    return lost_files is None or any(path.startswith(f"{folder}/") for path in lost_files)
+    if lost_files is None:
+        return folder not in wheel.layout.folders
+    return any(path.startswith(f"{folder}/") for path in lost_files)
 
 
 def _may_have_lost_match(folder: str, glob: str, lost_files: dict[str, str] | None) -> bool:
@@ -325,7 +334,15 @@ def _means_broken_code(warning: Diagnostic) -> bool:
 
 def _about_backend_warnings(warnings: Iterable[Diagnostic], severity: Severity, hint: str) -> Iterator[Problem]:
     """Yield one problem for all the warnings, if there are any."""
-    return about_items(warnings, _subject, lambda remaining: _problem_of(remaining, severity, hint))
+
+    def describe(remaining: list[Diagnostic]) -> Problem:
+        if hint != _DECLARE_THE_PACKAGE or len(remaining) == 1:
+            return _problem_of(remaining, severity, hint)
+        # setuptools repeats this warning for each folder, as for each language of a project's translations.
+        packages = listing([_subject(warning) for warning in remaining], 3)
+        return Problem(f"setuptools warns that `packages` lacks {packages}", hint=hint, severity=severity)
+
+    return about_items(warnings, _subject, describe)
 
 
 def _about_compiler_warnings(warnings: list[Diagnostic], severity: Severity) -> Iterator[Problem]:
@@ -349,8 +366,8 @@ def _about_compiler_warnings(warnings: list[Diagnostic], severity: Severity) -> 
 
 def _subject(warning: Diagnostic) -> str:
     """Return the package or the pattern that a backend warns of, since its wording changes between versions."""
-    if package := re.search(_UNDECLARED_PACKAGE, warning.message):
-        return package["absent"] or package["as_data"]
+    if package := _undeclared_package(warning):
+        return package
     if pattern := re.search(_UNMATCHED_PATTERN, warning.message):
         parts = [part for part in (pattern["folder"], pattern["glob"]) if part]
         return "/".join(parts)

@@ -37,7 +37,7 @@ _HOW_TO_RETAG = {
     summary="A platform tag that the index does not accept, such as linux_x86_64.",
     cause="The index has a list of systems, versions and processors. A plain Linux tag is not on it, since it "
     "promises nothing about the system libraries that the wheel needs.",
-    fix="run `auditwheel repair`, or build with cibuildwheel",
+    fix="replace the wheel with the one that `auditwheel repair` makes of it, or build with cibuildwheel",
     group="pypi",
 )
 def upload_platform_tag(evidence: Evidence) -> Iterator[Problem]:
