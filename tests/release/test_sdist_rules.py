@@ -281,6 +281,30 @@ def test_a_tracked_header_that_the_c_code_includes_is_needed(dist, tmp_path):
 
 
 @needs_git
+@pytest.mark.parametrize(
+    ("packed", "untracked", "is_reported"),
+    [
+        ({"LICENSE": "terms"}, {}, False),
+        ({"legal/COPYING": "terms"}, {}, False),
+        ({"NEWS.md": "news"}, {}, False),
+        ({"legal/COPYING": "terms", "legal/empty.txt": ""}, {}, False),
+        ({"legal/empty.txt": ""}, {}, True),
+        ({"LICENSE": "TERMS"}, {}, True),
+        ({"notes.txt": "mine"}, {"notes.txt": "mine"}, True),
+        ({"LICENSE": "terms"}, {"libs/one/LICENSE": "terms"}, True),
+    ],
+)
+def test_the_build_may_copy_a_tracked_file_from_elsewhere(dist, tmp_path, packed, untracked, is_reported):
+    files = {f"libs/one/{name}": text for name, text in (SOURCE | {"docs/news.md": "news"}).items()}
+    top = commit_all(write_files(tmp_path / "all", files | {"LICENSE": "terms", "empty.txt": ""}))
+    write_files(top, untracked)
+    pack_sdist(dist, packed)
+    make_wheel(dist)
+    expected = [("sdist-file-untracked", "warning", *packed)] * is_reported
+    assert found_in_sdist(dist, "--source", top / "libs/one") == expected
+
+
+@needs_git
 def test_in_a_workspace_it_is_compared_with_its_own_member(dist, tmp_path):
     member = SOURCE | {"pyproject.toml": PYPROJECT + '[project]\nname = "Demo"\nversion = "1.0"'}
     files = {f"libs/one/{name}": text for name, text in member.items()}

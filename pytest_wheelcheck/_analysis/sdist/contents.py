@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable
@@ -182,13 +183,13 @@ def _is_named(path: str, names: set[str]) -> bool:
 
 
 def untracked(sdist: SdistFile, source: SourceTree) -> list[str]:
-    """Return the sdist's files that git neither tracks nor ignores, except those that look generated."""
+    """Return the sdist's files that git neither tracks nor ignores, except those that the build made."""
     suspects = untracked_or_ignored(sdist, source)
     return sorted(suspects - source.ignored_among(suspects))
 
 
 def untracked_or_ignored(sdist: SdistFile, source: SourceTree) -> set[str]:
-    """Return the sdist's files that git does not track, except those that look generated. Ignored files count."""
+    """Return the sdist's files that git does not track, except those that the build made. Ignored files count."""
     tracked = source.files
     input_stems = {posixpath.splitext(path)[0] for path in tracked if path.endswith(_GENERATOR_INPUTS)}
     not_tracked = set()
@@ -197,7 +198,27 @@ def untracked_or_ignored(sdist: SdistFile, source: SourceTree) -> set[str]:
             continue
         if not _looks_generated(path, sdist, input_stems):
             not_tracked.add(path)
-    return not_tracked
+    return not_tracked - _copied_by_the_build(not_tracked, sdist, source)
+
+
+def _copied_by_the_build(paths: set[str], sdist: SdistFile, source: SourceTree) -> set[str]:
+    """Return the paths that the checkout lacks, and whose contents git tracks at another path.
+
+    For example, the sdist of a workspace's member often gets the README and the licence from the top of the repository.
+    """
+    checkout = source.checkout
+    if checkout is None:
+        return set()
+    members = {}
+    for path in paths:
+        member = sdist.resolve(path)
+        if member and not os.path.lexists(checkout.folder / path):
+            members[path] = member
+    digests = checkout.tracked_digests({member.size for member in members.values()})
+    copies = {path for path, member in members.items() if member.digest in digests}
+    # All empty files are alike, so an empty one counts as a copy only if its folder has a copy with contents.
+    folders = {posixpath.dirname(path) for path in copies if members[path].size}
+    return {path for path in copies if posixpath.dirname(path) in folders}
 
 
 def _looks_generated(path: str, sdist: SdistFile, input_stems: set[str]) -> bool:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
+from ..._disk import file_hash
 from ..._errors import WheelcheckError, hide_expected
 from ..._text import printable
 from ..._wheel.layout import folders_above, parents
@@ -82,6 +83,18 @@ class Checkout:
         if not in_repository or self.repository is None:
             return set()
         return {path.removeprefix(self.prefix) for path in self.repository.ignored_among(in_repository)}
+
+    def tracked_digests(self, sizes: Collection[int]) -> set[bytes]:
+        """Return the sha256 of each tracked file that has one of these sizes, also outside the project's folder."""
+        if not sizes or self.repository is None:
+            return set()
+        digests = set()
+        for name in source_paths(self.repository, "", untracked=False, seen=[]):
+            path = self.repository.top / name
+            with suppress(OSError):  # The build cannot have copied a file that cannot be read.
+                if path.is_file() and path.stat().st_size in sizes:
+                    digests.add(bytes.fromhex(file_hash(path)))
+        return digests
 
 
 def prefix_of(folder: Path, top: Path) -> str:
