@@ -75,6 +75,9 @@ def test_sound_stubs_are_left_alone(tmp_path, files):
     assert broken(tmp_path, TYPED | files) == []
 
 
+BEHIND_A_STUB = TYPED | {"demo/__init__.py": "from ._core import *", INIT: "def add() -> int: ..."}
+
+
 @pytest.mark.parametrize(
     ("files", "is_noted"),
     [
@@ -83,8 +86,12 @@ def test_sound_stubs_are_left_alone(tmp_path, files):
         (TYPED | {"demo/_core.pyi": ""}, False),
         (TYPED | {"demo/_core/__init__.pyi": ""}, False),
         (TYPED | {"demo/_core.py": ""}, False),
-        (TYPED | {"demo/__init__.py": "from ._core import *", INIT: "def add() -> int: ..."}, False),
+        (BEHIND_A_STUB, False),
         (TYPED | {"demo/__init__.py": "from ._core import *", INIT: "from ._core import *"}, True),
+        (BEHIND_A_STUB | {"demo/test_core.py": "import unittest\nimport demo._core"}, False),
+        (BEHIND_A_STUB | {"demo/tests/speed.py": "import demo._core"}, False),
+        (BEHIND_A_STUB | {"demo/fast.py": "import demo._core"}, True),
+        (TYPED | {"demo/tests/speed.py": "import demo._core"}, True),
     ],
 )
 def test_an_extension_of_a_typed_package_needs_a_stub(tmp_path, files, is_noted):

@@ -81,8 +81,12 @@ class Stubs:
         return extensions
 
     def _is_behind_stubs(self, extension: str) -> bool:
-        """Return whether every module that imports an extension has a stub, and none of those stubs imports it."""
-        importers = {module.name for module, _ in self._program.imports_of(extension)}
+        """Return whether every module that imports an extension has a stub, and none of those stubs imports it.
+
+        Tests and examples need no stub, since users do not import them.
+        """
+        all_importers = {module.name for module, _ in self._program.imports_of(extension)}
+        importers = {name for name in all_importers if not self._program.is_auxiliary(name)}
         if not importers or not importers.issubset(self._summaries):
             return False
         for name in importers:
