@@ -92,6 +92,13 @@ def test_an_unknown_requirement_lowers_a_finding_and_never_drops_it(tmp_path, co
     assert finding.severity == "warning"
 
 
+def test_no_unknown_requirement_is_singled_out_without_a_reason(tmp_path):
+    [finding] = check(tmp_path, "import yaml", "twig", "acorn")
+    assert finding.message.endswith("it may come with one of twig, acorn, whose contents are not known")
+    [finding] = check(tmp_path, "import yaml", "twig", "demo-core")
+    assert finding.message.endswith("it may come with demo-core, whose contents are not known")
+
+
 @pytest.mark.parametrize(("name", "severity"), [("soupsieve", "note"), ("soupsieve_fork", "warning")])
 def test_a_project_may_import_the_one_that_requires_it(tmp_path, name, severity):
     assert [each.severity for each in check(tmp_path, "import bs4", name=name)] == [severity]

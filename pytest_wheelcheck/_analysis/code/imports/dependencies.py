@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from packaging.requirements import Requirement
 
+from ...._text import listing
 from ...._wheel.environments import LINUX, Environment
 from ...._wheel.metadata import extras_of
 from ...._wheel.paths import Kind, kinds_of
@@ -228,29 +229,30 @@ class Dependencies:
             return "the virtual environment" if is_only_for_old else ""
         extras = self._extras_needed_by(foreign)
         possible_hosts = hosts | self._hosts.by_name(foreign)
-        candidate = None
+        candidates: list[str] = []
         for environment in environments:
             unknown = self.requirements.unknown(environment, extras, possible_hosts)
-            if candidate not in unknown:
-                candidate = self._may_bring(foreign, unknown)
-            if candidate is None:
+            if not any(candidate in unknown for candidate in candidates):
+                candidates = self._may_bring(foreign, unknown)
+            if not candidates:
                 return ""
-        return f"{candidate}, whose contents are not known"
+        one_of = "one of " if len(candidates) > 1 else ""
+        return f"{one_of}{listing(candidates)}, whose contents are not known"
 
-    def _may_bring(self, foreign: ForeignImport, unknown: UnknownProjects) -> str | None:
-        """Return the one of these unknown projects that is most likely to bring an import, if any is likely."""
+    def _may_bring(self, foreign: ForeignImport, unknown: UnknownProjects) -> list[str]:
+        """Return those of these unknown projects that are most likely to bring an import, if any is likely."""
         if not unknown.with_code:
-            return None
+            return []
         if namesake := unknown.first_resembling(foreign.name):
-            return namesake
+            return [namesake]
         if self._is_stray_tool(foreign):
-            return None
+            return []
         # kite-redis must require redis itself: the rest of the kite family has no reason to.
         if self._is_adapter_for(foreign):
-            return None
+            return []
         # A plugin, or one part of a family of projects, often imports what its host or its core requires.
         if relative := unknown.first_resembling(self._program.wheel.name):
-            return relative
+            return [relative]
         # Any unknown project may require a popular one. That is not assumed of a project that development tools
         # install, since authors often forget those: pytest installs packaging, so the tests pass without requiring it.
         providers = providers_of(foreign.module)
@@ -259,11 +261,11 @@ class Dependencies:
             # some published project is known to require it.
             providers = [project for project in providers if has_dependents(project)]
         if not providers:
-            return None
+            return []
         installed_for_developers = _development_environment().brought_by
         if any(project in installed_for_developers for project in providers):
-            return None
-        return unknown.with_code[0]
+            return []
+        return unknown.with_code
 
     def _is_adapter_for(self, foreign: ForeignImport) -> bool:
         """Return whether the wheel is named for a required family and then for an import, as kite-redis is."""
