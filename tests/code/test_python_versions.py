@@ -226,7 +226,9 @@ def test_a_backport_brings_the_removed_module_that_it_needs(tmp_path):
 )
 def test_a_function_may_say_which_python_it_is_for(tmp_path, docstring, other, severity):
     code = f"def f():\n    {docstring!r}\n    import tomllib\n{other}"
-    assert [each.severity for each in findings(wheel(tmp_path, code, ">=3.9"), FLOOR)] == [severity]
+    [finding] = findings(wheel(tmp_path, code, ">=3.9"), FLOOR)
+    assert finding.severity == severity
+    assert finding.hint.startswith("if users can reach this code" if severity == "note" else "set `requires-python")
 
 
 @pytest.mark.parametrize(

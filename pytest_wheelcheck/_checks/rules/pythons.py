@@ -117,7 +117,8 @@ def _hint_for(uses: list[UnmetNeed]) -> str:
     if floors:
         floor = _version_text(max(floors))
         steps.append(f'set `requires-python = ">={floor}"` in [project], or write this code for the older Python')
-    return "; for the rest, ".join(steps)
+    hint = "; for the rest, ".join(steps)
+    return f"if users can reach this code on that Python, {hint}" if _may_never_run(uses[0]) else hint
 
 
 @rule(
