@@ -99,7 +99,8 @@ def description_gaps(metadata: Metadata) -> Iterator[Refusal]:
         message = "the description has no content type, so it is read as reStructuredText"
         yield Refusal(
             message,
-            "set `readme` in [project], or long_description_content_type in setup.py",
+            "set `long_description_content_type` in setup.py or setup.cfg; in pyproject.toml, give `readme` the path "
+            "of a .md or .rst file",
             "Description-Content-Type",
         )
 

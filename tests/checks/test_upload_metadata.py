@@ -2,6 +2,9 @@ import pytest
 
 from pytest_wheelcheck._analysis import upload_metadata
 from pytest_wheelcheck._wheel.metadata import Metadata
+from support.projects import write_files
+from support.verdicts import command
+from support.wheels import make_wheel
 
 PROFILE = {"select": ["default", "upload-*"]}
 MARKDOWN = "Description-Content-Type: text/markdown\n\n"
@@ -93,3 +96,10 @@ def test_what_only_strict_twine_refuses_is_a_note(made, fields, said):
     assert (finding.rule, finding.severity) == ("upload-description", "note")
     assert said in finding.message
     assert made(metadata=f"{MARKDOWN}Text.\n").check(**PROFILE) == ()
+
+
+def test_a_project_with_only_setup_py_is_asked_for_the_content_type_alone(tmp_path):
+    source = write_files(tmp_path / "source", {"setup.py": "setup(name='demo', long_description='Text.')"})
+    wheel = make_wheel(tmp_path, metadata="\nText.\n")
+    out = command("check", wheel, "--source", source, "--select", "upload-description").out
+    assert "fix: set `long_description_content_type` in setup.py" in out
