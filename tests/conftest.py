@@ -1,3 +1,4 @@
+import compileall
 import os
 from importlib.util import find_spec
 
@@ -12,6 +13,12 @@ if find_spec("hypothesis"):  # test_wheel_contents.py also runs without the test
     settings.register_profile("quick", derandomize=True, max_examples=150, **quiet)
     settings.register_profile("long", derandomize=False, max_examples=10_000, **quiet)
     settings.load_profile("quick")
+
+
+def pytest_sessionstart():
+    """Compile our modules once. Under PYTHONDONTWRITEBYTECODE, each process that a test starts would do it again."""
+    for folder in find_spec("pytest_wheelcheck").submodule_search_locations:
+        compileall.compile_dir(folder, quiet=2)
 
 
 @pytest.fixture(autouse=True)
