@@ -93,6 +93,8 @@ def _summary(state: FixState, *, is_written: bool) -> Iterator[str]:
         yield printable(f"tried, and not kept: {fix}")
         yield printable(f"  with that, {reason}")
     if state.result.failing:
+        if state.needs_setup_py:
+            yield "`fix` does not edit setup.py, so make those edits by hand"
         yield "not fixed:"
     elif not (state.new or state.result.failure):
         yield "nothing to fix"

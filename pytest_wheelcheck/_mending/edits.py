@@ -177,11 +177,13 @@ class Fix(NamedTuple):
     @property
     def can_be_made(self) -> bool:
         """Whether `wheelcheck fix` can make the edits by itself. It never edits setup.py, which is code."""
-        for edit in self.edits:
-            changes_setup_py = isinstance(edit, Change) and edit.setting.file == "setup.py"
-            if changes_setup_py or isinstance(edit, ByHand):
-                return False
+        if self.changes_setup_py or any(isinstance(edit, ByHand) for edit in self.edits):
+            return False
         return bool(self.required_edits)
+
+    @property
+    def changes_setup_py(self) -> bool:
+        return any(isinstance(edit, Change) and edit.setting.file == "setup.py" for edit in self.edits)
 
     @property
     def left_to_declare(self) -> list[Edit]:

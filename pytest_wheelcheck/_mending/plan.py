@@ -46,7 +46,8 @@ def moves_for(project: Project, changes: Iterable[WantedChange | Correction]) ->
         action, paths, archive = change
         if (action, archive) == ("ship", "wheel"):
             moves.to_create.update(_markers_to_create(project, paths))
-            moves.into_wheel.update(project.lost(paths), moves.to_create)
+            lost = project.lost(paths)
+            moves.into_wheel.update(lost, project.lost(_excluded_packages(project, lost)), moves.to_create)
         elif archive == "wheel":
             moves.out_of_wheel.update(_droppable(project, set(paths)))
         elif action == "ship":
@@ -60,6 +61,19 @@ def moves_for(project: Project, changes: Iterable[WantedChange | Correction]) ->
     # The wheel is built from the sdist, so the edit that ships a file in the wheel ships it in the sdist too.
     moves.into_sdist -= set(source_paths(moves.into_wheel))
     return moves
+
+
+def _excluded_packages(project: Project, files: Iterable[PackageFile]) -> set[str]:
+    """Return the wholly excluded packages that hold these modules, since one module seldom works without the rest."""
+    packages = set()
+    for file in files:
+        if not file.path.endswith(".py") or not project.backend.excludes(file):
+            continue
+        for folder in project.lost_folders_above(file):
+            if project.find(f"{folder}/__init__.py"):
+                packages.add(folder)
+                break
+    return packages
 
 
 def fix_for(project: Project, moves: Moves) -> Fix:
@@ -103,14 +117,24 @@ def _edits_for(project: Project, moves: Moves) -> list[Edit]:
 
 
 def with_similar_files(project: Project, change: WantedChange) -> WantedChange:
-    """Extend a change to every file with the same folder and suffix as a lost file, as one cause usually loses all."""
+    """Extend a change to every file with the same folder and suffix as a lost file, as one cause usually loses all.
+
+    For a data file, a folder that is lost whole counts as one: locale/de/demo.mo brings locale/fr/demo.mo.
+    """
     if (change.action, change.archive) != ("ship", "wheel"):
         return change
     lost_kinds = set()
+    lost_trees = set()
     for file in project.lost(change.paths):
-        suffix = posixpath.splitext(file.path)[1]
-        if suffix:  # Files without a suffix, such as LICENSE and VERSION, have nothing in common.
-            lost_kinds.add(kind_of(file.path))
+        folder, suffix = kind_of(file.path)
+        if not suffix:  # Files without a suffix, such as LICENSE and VERSION, have nothing in common.
+            continue
+        lost_kinds.add((folder, suffix))
+        lost_folders = project.lost_folders_above(file)
+        if lost_folders and suffix != ".py":
+            lost_trees.add((lost_folders[0], suffix))
+    for tree, suffix in lost_trees:
+        lost_kinds.update((posixpath.dirname(file.path), suffix) for file in project.find(tree))
     similar = []
     for kind in lost_kinds:
         for file in project.of_kind(kind):

@@ -109,6 +109,11 @@ class Project:
                     lost.add(file)
         return sorted(lost)
 
+    def lost_folders_above(self, file: PackageFile) -> list[str]:
+        """Return the folders above a file of which the wheel has nothing, the outermost first."""
+        shipped_folders = self.wheel.layout.folders if self.wheel else ()
+        return [folder for folder in parents(file.path) if folder not in shipped_folders][::-1]
+
     def of_kind(self, kind: tuple[str, str]) -> list[PackageFile]:
         """Return the files in the wheel's packages, shipped or not, that have this (folder, suffix)."""
         return self._by_kind.get(kind, [])

@@ -183,6 +183,24 @@ def test_setup_py_gets_words_only(tmp_path):
     done = command("fix", tmp_path / "p")
     assert (done.status, contents(tmp_path / "p")) == (1, before)
     assert 'fix: add "ports.json" to `package_data["tides"]` in setup.py' in done.out
+    assert done.out.startswith("`fix` does not edit setup.py")
+
+
+def test_the_hint_for_one_file_covers_its_kind_in_a_folder_that_is_lost_whole(tmp_path):
+    files = {f"tides/locale/{name}": "" for name in ("de/tides.mo", "de/tides.po", "fr/tides.mo")}
+    files["tides/__init__.py"] = ""
+    files["setup.py"] = "from setuptools import setup\nsetup(name='tides', version='1', packages=['tides'])\n"
+    files["pyproject.toml"] = f'[tool.wheelcheck]\ncontains = ["tides/locale/de/tides.mo"]\n{PLAIN}'
+    done = command("check", write_files(tmp_path / "p", files), "--select", "expect-contains")
+    assert 'fix: add "locale/**/*.mo" to `package_data["tides"]` in setup.py' in done.out
+
+
+def test_the_excluded_package_of_a_script_is_restored_whole(project):
+    scripts = '[project.scripts]\ntides = "tides.cli.main:run"\n'
+    settings = MENDED.replace('"*.log"', '"*.log", "tides/cli"') + scripts
+    package = {f"src/tides/cli/{name}.py": "def run(): ..." for name in ("__init__", "main", "plugins")}
+    done = command("fix", write_files(project, {"pyproject.toml": settings} | package))
+    assert (done.status, (project / "pyproject.toml").read_text()) == (0, MENDED + scripts)
 
 
 def test_an_sdist_that_cannot_be_built_is_mended(tmp_path):

@@ -60,6 +60,23 @@ def test_the_hint_follows_the_projects_own_configuration(tmp_path, files, words)
     assert hint_with_source(tmp_path, files) == words
 
 
+@pytest.mark.parametrize(
+    ("module", "table"),
+    [
+        ("flit_core.buildapi", "tool.flit.sdist"),
+        ("hatchling.build", "tool.hatch.build"),
+        ("poetry.core.masonry.api", "tool.poetry"),
+    ],
+)
+def test_a_script_in_an_excluded_package_needs_only_that_exclusion_removed(tmp_path, module, table):
+    files = {f"src/demo/cli/{name}.py": "" for name in ("__init__", "main", "plugins")}
+    files["pyproject.toml"] = pyproject(module, f'[{table}]\nexclude = ["src/demo/cli"]')
+    shipped = {"{dist_info}/entry_points.txt": "[console_scripts]\ndemo = demo.cli.main:run\n"}
+    assert hint_with_source(tmp_path, files, "entry-point-target-missing", shipped) == (
+        f'remove "src/demo/cli" from `exclude` in [{table}]; if the target is wrong, correct it in [project.scripts]'
+    )
+
+
 def test_a_first_list_of_includes_names_the_packages_that_pdm_found(tmp_path):
     files = {"pyproject.toml": pyproject("pdm.backend"), "src/extra/__init__.py": ""}
     words = hint_with_source(

@@ -26,6 +26,7 @@ _LEGACY_FIELDS = {
     "optional-dependencies": ("extras_require", "options.extras_require"),
     "requires-python": ("python_requires", "options"),
     "scripts": ("entry_points", "options.entry_points"),
+    "gui-scripts": ("entry_points", "options.entry_points"),
     "entry-points": ("entry_points", "options.entry_points"),
     "urls": ("project_urls", "metadata"),
     "readme": ("long_description", "metadata"),

@@ -21,6 +21,9 @@ from ..undeclared_problems import undeclared_problems
 from ..unread_code import require_all_code_read
 from .metadata import entry_fault
 
+# These groups of entry points have their own tables in [project].
+_SCRIPT_TABLES = {"console_scripts": "scripts", "gui_scripts": "gui-scripts"}
+
 
 @rule(
     "entry-point-target-missing",
@@ -41,12 +44,19 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
         names = tuple(entry.name for entry in broken)
         lines = [f"{entry.name} = {entry.value} in [{entry.group}]" for entry in broken]
         module = broken[0].target[0] if broken[0].target else ""
-        absent = () if program_of(wheel).has(module) else (module.replace(".", "/"),)
-        yield Problem(
+        problem = Problem(
             f"{fault}; entry point {listing(lines, 3)} cannot load",
             (wheel.in_dist_info("entry_points.txt"),),
             subjects=names,
-            clues=Clues(absent=absent),
+        )
+        if program_of(wheel).has(module):
+            yield problem
+            continue
+        table = _SCRIPT_TABLES.get(broken[0].group, "entry-points")
+        yield problem._replace(
+            hint=f"if the target is wrong, correct it in [project.{table}]",
+            wanted_change=ship_module(module),
+            clues=Clues(absent=(module.replace(".", "/"),)),
         )
 
 

@@ -56,6 +56,7 @@ class FixState:
     untracked: set[str] = field(default_factory=set)  # The edits need these files, which git does not track.
     withheld: set[str] = field(default_factory=set)  # A finding asks for these files, but they are private.
     refused: list[RefusedFix] = field(default_factory=list)
+    needs_setup_py: bool = False  # A finding is left because its edit is one of setup.py.
 
 
 def find_fixes(run: Run, folder: Path) -> FixState:
@@ -97,8 +98,10 @@ class _Attempts:
             refusal = self._try(changes)
             if refusal:
                 self._try_each(changes)
-        remaining_moves = moves_for(self._project, self._state.result.wanted_changes.values())
+        result = self._state.result
+        remaining_moves = moves_for(self._project, [*result.wanted_changes.values(), *result.corrections.values()])
         self._state.withheld = self._private.in_moves(remaining_moves)
+        self._state.needs_setup_py = fix_for(self._project, remaining_moves).changes_setup_py
         return self._state
 
     def _try_each(self, findings: Iterable[Finding]) -> None:
