@@ -186,12 +186,13 @@ def test_setup_py_gets_words_only(tmp_path):
     assert done.out.startswith("`fix` does not edit setup.py")
 
 
-def test_the_hint_for_one_file_covers_its_kind_in_a_folder_that_is_lost_whole(tmp_path):
+def test_the_hint_for_one_file_covers_its_kind_in_a_folder_that_is_lost_whole(tmp_path, monkeypatch):
     files = {f"tides/locale/{name}": "" for name in ("de/tides.mo", "de/tides.po", "fr/tides.mo")}
     files["tides/__init__.py"] = ""
     files["setup.py"] = "from setuptools import setup\nsetup(name='tides', version='1', packages=['tides'])\n"
     files["pyproject.toml"] = f'[tool.wheelcheck]\ncontains = ["tides/locale/de/tides.mo"]\n{PLAIN}'
-    done = command("check", write_files(tmp_path / "p", files), "--select", "expect-contains")
+    monkeypatch.chdir(write_files(tmp_path / "p", files))
+    done = command("check", "--select", "expect-contains")
     assert 'fix: add "locale/**/*.mo" to `package_data["tides"]` in setup.py' in done.out
 
 
