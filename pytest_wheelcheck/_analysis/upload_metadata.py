@@ -85,7 +85,10 @@ def bad_description(metadata: Metadata) -> Iterator[Refusal]:
             )
     except description.MarkupError as error:
         message = f"the description does not render as reStructuredText: {error}"
-        yield Refusal(message, 'correct the markup, or declare Markdown with readme = "README.md"', "Description")
+        setting = 'readme = "README.md"'
+        if not content_type:  # A `readme` in pyproject.toml always gives a content type.
+            setting = "`long_description_content_type` (text/markdown) in setup.py or setup.cfg"
+        yield Refusal(message, f"correct the markup, or declare Markdown with {setting}", "Description")
 
 
 def description_gaps(metadata: Metadata) -> Iterator[Refusal]:

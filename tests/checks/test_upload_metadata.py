@@ -90,6 +90,14 @@ def test_a_licence_in_the_older_place(made, version, rules):
     assert [found.rule for found in errors(wheel)] == rules
 
 
+@pytest.mark.parametrize(
+    ("header", "setting"), [("", "long_description_content_type"), ("Description-Content-Type: text/x-rst\n", "readme")]
+)
+def test_markdown_that_is_read_as_restructuredtext_is_to_be_declared_in_the_right_place(made, header, setting):
+    (finding,) = errors(made(metadata=f"{header}\n```sh\ncd demo\n\nmake\n```\n"))
+    assert setting in finding.hint
+
+
 @pytest.mark.parametrize(("fields", "said"), [("", "no description"), ("\nText.\n", "no content type")])
 def test_what_only_strict_twine_refuses_is_a_note(made, fields, said):
     (finding,) = made(metadata=fields).check(**PROFILE)
