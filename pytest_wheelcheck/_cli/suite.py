@@ -17,6 +17,8 @@ from .._sources.checkout.files import Checkout
 from .._sources.forms import is_project
 from .._wheel.paths import Kind, kinds_of_folders
 
+DEFAULT_FOLDER = Path("tests")
+
 _TEST_FILE = r"test_.*\.py|.*_test\.py"
 _INI_SECTIONS = {"pytest.ini": "pytest", ".pytest.ini": "pytest", "tox.ini": "pytest", "setup.cfg": "tool:pytest"}
 
@@ -29,7 +31,7 @@ def folder_of_tests(root: Path) -> Path:
     for folder, _ in counts.most_common():
         if not testpaths or any(folder.is_relative_to(testpath) for testpath in testpaths):
             return folder
-    return testpaths[0] if testpaths else Path("tests")
+    return testpaths[0] if testpaths else DEFAULT_FOLDER
 
 
 def conftest_defining(fixture: str, folder: Path) -> Path | None:

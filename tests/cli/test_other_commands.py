@@ -87,6 +87,16 @@ def test_init_writes_where_the_tests_are(made, files, folder):
     assert Path(folder, WRITTEN.name).is_file()
 
 
+@pytest.mark.parametrize("prefix", ["", "src/"])
+def test_init_does_not_write_among_tests_that_ship(made, prefix):
+    write_files(Path.cwd(), {"setup.py": "", f"{prefix}tides/tests/test_a.py": ""})
+    wheel = made({"demo/__init__.py": "", "tides/tests/test_a.py": ""})
+    assert "the wheel ships" in command("init", wheel.path).err
+    assert list(Path().rglob(WRITTEN.name)) == [WRITTEN]
+    WRITTEN.write_text("mine")
+    assert (command("init", wheel.path).status, WRITTEN.read_text()) == (2, "mine")
+
+
 def test_init_avoids_a_wheel_fixture_of_the_project(made):
     write_files(Path.cwd(), {"conftest.py": "import pytest\n@pytest.fixture(name='wheel')\ndef own(): ...\n"})
     wheel = made(FILES)
