@@ -45,12 +45,13 @@ __all__ = [
     "read_configuration",
 ]
 
-# setuptools is last, because projects of other backends also require it, to compile with.
+# `_identify` takes the first of these that the project requires. setuptools is last, because a project with another
+# backend may also require setuptools to compile its extensions.
 BACKENDS = (Hatchling, Flit, Poetry, Pdm, Uv, ScikitBuild, MesonPython, Maturin, Setuptools)
 
 
 def _of_all_backends(fact: Callable[[type[Backend]], Iterable[str]]) -> tuple[str, ...]:
-    """Join one fact's values from all the backends, in the order of `BACKENDS`."""
+    """Concatenate one class attribute of every backend, such as `scripts`. `fact` reads that attribute."""
     values: list[str] = []
     for backend in BACKENDS:
         values += fact(backend)
@@ -92,10 +93,10 @@ def backend_of_wheel(wheel: WheelFile) -> type[Backend]:
 
 
 def possible_backends(backend: Backend) -> list[Backend]:
-    """Return the backends whose settings may count in a project, given the result of `backend_of`.
+    """Return the backends whose settings may apply to a project. `backend` is the result of `backend_of`.
 
-    If `build-backend` names a backend that we know, the tables of the others are unused. Otherwise any may count:
-    a project's own backend can wrap another, and a tool such as `poetry build` needs no `build-backend`.
+    If `build-backend` names a backend that we know, only that backend's settings apply. Otherwise every backend is
+    returned, because an in-tree backend can wrap any other, and `poetry build` works without a `build-backend`.
     """
     if backend.is_named:
         return [backend]
@@ -103,8 +104,10 @@ def possible_backends(backend: Backend) -> list[Backend]:
 
 
 def _identify(configuration: Configuration) -> type[Backend]:
+    """Return the class of the backend that `build-backend` names, or else of one that `requires` lists."""
     build_backend = configuration.value("build-system.build-backend")
-    # setuptools is the default (PEP 517). It also comes first here, as other backends have modules that wrap it.
+    # setuptools is the default (PEP 517). It is also tested before the others, because a name such as
+    # scikit_build_core.setuptools.build_meta starts with another backend's module but builds with setuptools.
     if not isinstance(build_backend, str) or Setuptools.is_named_by(build_backend):
         return Setuptools
     for backend in BACKENDS:

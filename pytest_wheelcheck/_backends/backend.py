@@ -70,20 +70,24 @@ class Backend:
     ships_whole_packages: ClassVar[bool] = True  # It ships every file in a package, even one that git ignores.
     packs_last_commit: ClassVar[bool] = False  # Its sdist is `git archive HEAD`, whatever is on disk.
     ships_only_listed_data: ClassVar[bool] = False  # It ships a data file only if a setting or a script asks for it.
-    # It ships `copied_files` even if an exclusion matches them, unless the exclusion keeps them out of the sdist.
+    # It ships the files that `copied_files` yields even if an exclusion matches them. They are lost only if the
+    # exclusion keeps them out of the sdist that the wheel is built from.
     copies_excluded_files: ClassVar[bool] = False
 
     # These facts say what the backend writes.
     copies_modules: ClassVar[bool] = False  # It ships modules unchanged, unless a script or a plugin changes them.
-    logged_step: ClassVar[str] = ""  # A step that its log has for every wheel, spelt as in `BuildLog.steps`.
+    # A build step that the backend logs for every wheel, such as "bdist_wheel". It is spelt as in `BuildLog.steps`.
+    logged_step: ClassVar[str] = ""
     output_keys: ClassVar[tuple[str, ...]] = ()  # The keys of pyproject.toml whose values are files that it writes.
     output_folders: ClassVar[tuple[str, ...]] = ()  # The folders that it creates in the project's folder.
-    output_prefixes: ClassVar[tuple[str, ...]] = ()  # Its own paths in `output_folders`, if other tools share those.
+    # Where other tools also write to an output folder, these are the backend's own paths in it, such as "build/lib/".
+    output_prefixes: ClassVar[tuple[str, ...]] = ()
     generated_in_sdist: ClassVar[tuple[str, ...]] = ()  # The files that it adds to an sdist, other than PKG-INFO.
     editable_files: ClassVar[tuple[str, ...]] = ()  # Globs for the files that mark its editable wheels.
 
-    # This advice is given when there is no source from which to work out the exact edit. Most backends match a file's
-    # path in the source, which a wheel does not record, so the advice names settings and offers no pattern.
+    # These hints are shown when the project's source is not available, so that the exact edit cannot be worked out.
+    # They name the settings to look at, but suggest no pattern. Most backends match patterns against a file's path in
+    # the source, and a wheel does not record that path.
     ship_advice: ClassVar[str] = "add {path} to the files that the build backend puts in the wheel"
     sdist_advice: ClassVar[str] = "add {path} to the files that the build backend puts in the sdist"
     exclude_advice: ClassVar[str] = "exclude it in the build backend's configuration"
@@ -129,9 +133,10 @@ class Backend:
         return []
 
     def excludes(self, file: PackageFile) -> bool:
-        """Return whether the backend is told to leave the file out of the wheel, or of the sdist on the way to it.
+        """Return whether a setting deliberately excludes the file from the wheel, or from the sdist it is built from.
 
-        A file that no setting selects, or that only .gitignore matches, may have been forgotten, and does not count.
+        The result is False for a file that is merely not selected, or that only .gitignore matches, because the author
+        may have forgotten such a file.
         """
         return False
 
@@ -144,7 +149,10 @@ class Backend:
         return []
 
     def include_patterns(self) -> Iterator[IncludePattern]:
-        """Yield the entries that select files to ship, and that the build lets match nothing without an error."""
+        """Yield the configured patterns that select files to ship, such as the entries of `package-data`.
+
+        The result has only the patterns for which the backend reports no error when they match nothing.
+        """
         yield from ()
 
     def copied_files(self) -> Iterator[CopiedFile]:
@@ -190,16 +198,21 @@ class Backend:
 
     @cached_property
     def _output_endings(self) -> tuple[str, ...]:
+        """The declared outputs as suffixes to match paths against: "/demo/_version.py" for demo/_version.py."""
         endings = []
         for output in self.declared_outputs():
             path = posixpath.normpath(output).lstrip("/")
-            if path != "__init__.py":  # That ending would match the __init__.py of every package.
+            if path != "__init__.py":  # The suffix "/__init__.py" would match in every package.
                 endings.append(f"/{path}")
         return tuple(endings)
 
     @property
     def may_rewrite_modules(self) -> bool:
-        """Whether a module in the wheel may differ from its source: the build runs more than the backend itself."""
+        """Whether a module in the wheel may differ from its source file.
+
+        That is possible if the backend is not known to copy modules unchanged, or if the build runs other code too: an
+        in-tree backend, a plugin, a build script or a hook.
+        """
         configuration = self.configuration
         if not self.copies_modules or not self.is_named:
             return True
@@ -211,7 +224,7 @@ class Backend:
 
     @property
     def names_a_hook(self) -> bool:
-        """Whether a setting makes the backend run code that is not its own."""
+        """Whether the settings make the build run custom code, such as a hatch build hook or setuptools' `cmdclass`."""
         return False
 
     def place_of(self, field: str) -> FieldLocation | None:

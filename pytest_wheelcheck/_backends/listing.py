@@ -40,7 +40,11 @@ class IncludePattern(NamedTuple):
 
 
 def copies_of(setting: ListEntry, files: Iterable[str], scheme: str, target: str = "") -> Iterator[CopiedFile]:
-    """Yield the copies that an entry makes. The entry names a file or a folder, which is installed as `target`."""
+    """Yield a `CopiedFile` for each of the project's `files` that an entry copies into the wheel.
+
+    The entry names a file or a folder, which is installed at `target`. With the entry "assets" and the target
+    "demo/static", assets/a.css is installed as demo/static/a.css.
+    """
     place = posixpath.normpath(setting.entry)
     copied = [path for path in files if lies_in(path, place)]
     for path in sorted(copied):

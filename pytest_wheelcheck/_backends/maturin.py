@@ -70,7 +70,8 @@ class Maturin(Backend):
             yield BuildInput("Cargo.toml", self.name, substitutes=("rust/Cargo.toml",))
 
     def declared_versions(self, read: ReadText) -> Iterator[str]:
-        # A project of another backend may have a crate too, with a version of its own.
+        # Cargo.toml is read only if the project uses maturin. A project with another backend may also have a Rust
+        # crate, whose version is unrelated to the wheel's.
         if self.is_named or self.settings:
             manifest = self.configuration.value("tool.maturin.manifest-path") or "Cargo.toml"
             cargo = toml_or_empty(read(str(manifest)))

@@ -43,6 +43,7 @@ def lies_in(path: str, place: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _gitignore_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    """Compile lines of a .gitignore into a function that tells whether they match a path."""
     if not patterns:
         return _match_nothing
     from pathspec import GitIgnoreSpec
@@ -55,6 +56,7 @@ def _gitignore_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
 
 @lru_cache(maxsize=1024)
 def _glob_matcher(pattern: str, dotfiles: bool, braces: bool) -> Callable[[str], bool]:
+    """Compile a glob into a function that tells whether it matches a path, case-sensitively on every system."""
     import bracex
     from wcmatch import glob
 

@@ -22,7 +22,7 @@ class Pdm(Backend):
 
     table = "tool.pdm.build"
     scripts = ("pdm_build.py",)
-    # pdm-backend writes the version into the sdist's pyproject.toml, so a build from the sdist needs no such file.
+    # pdm-backend writes the version into the sdist's pyproject.toml, so the sdist need not have the version file.
     optional_input_keys = ("tool.pdm.version.path",)
     output_keys = ("tool.pdm.version.write_to",)
 
@@ -41,6 +41,7 @@ class Pdm(Backend):
         return any(look_up(self.settings, key) for key in ("custom-hook", "run-setuptools"))
 
     def excludes(self, file: PackageFile) -> bool:
+        """Return whether `excludes` or `source-includes` matches the file, and no better pattern of `includes` does."""
         excludes = self.configuration.strings("tool.pdm.build.excludes")
         excludes += self.configuration.strings("tool.pdm.build.source-includes")
         includes = self.included_paths()
@@ -77,7 +78,7 @@ class Pdm(Backend):
     def _weight(pattern: str) -> tuple[int, int]:
         """Rank a pattern. If two match one path, the longer wins, and then the one with fewer wildcards."""
         parts = posixpath.normpath(pattern).split("/")
-        wildcards = parts.count("**")  # The loop counts `**` again, so it weighs as much as two wildcards.
+        wildcards = parts.count("**")  # A `**` is counted here and again in the loop, so it counts as two wildcards.
         for part in parts:
             if any(char in part for char in "*?["):
                 wildcards += 1

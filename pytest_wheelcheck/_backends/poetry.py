@@ -55,6 +55,7 @@ class Poetry(Backend):
         return bool(has_build_script or self.configuration.value("tool.poetry-dynamic-versioning"))
 
     def excludes(self, file: PackageFile) -> bool:
+        """Return whether `exclude` matches the file, and `include` does not bring it back for both archives."""
         patterns = self.configuration.strings("tool.poetry.exclude")
         if not any(found_by_glob(pattern, file.source_path) for pattern in patterns):
             return False
@@ -71,8 +72,8 @@ class Poetry(Backend):
         return patterns_of("include", self.included_paths(), found_by_glob)
 
     def included_paths(self) -> list[str]:
-        # An entry without a format is for the sdist. Its files reach a wheel that is built from the sdist all the
-        # same, because git is not there to hide them.
+        # poetry-core applies an `include` entry without a `format` only to the sdist. It is counted for the wheel too,
+        # because an unpacked sdist has no git repository, so nothing is git-ignored when the wheel is built from it.
         return paths_for("wheel", self._include_entries, default=FORMATS)
 
     def declared_outputs(self) -> Iterator[str]:

@@ -38,6 +38,7 @@ class ScikitBuild(Backend):
     exclude_advice = "add it to wheel.exclude in [tool.scikit-build]"
 
     def excludes(self, file: PackageFile) -> bool:
+        """Return whether `wheel.exclude` matches the file, or `sdist.exclude` does and is not overridden."""
         wheel_excludes = self.configuration.strings("tool.scikit-build.wheel.exclude")
         # scikit-build-core tries each pattern on the path within the package too.
         within_package = file.path.partition("/")[2] or file.path

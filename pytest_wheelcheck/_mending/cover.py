@@ -52,7 +52,10 @@ class Pattern(NamedTuple):
         return posixpath.join(escape(self.folder), "**" if self.is_deep else "", self.base(escape))
 
     def as_path(self, escape: Callable[[str], str] = glob.escape) -> str:
-        """Return the glob, or the plain path for a whole folder, for backends that read a folder as all its files."""
+        """Return the pattern as `as_glob` does, except that a whole folder is written as "data" and not "data/**/*".
+
+        This form is for backends in which a folder's path stands for all the files in it.
+        """
         return escape(self.folder) if self.is_whole_folder else self.as_glob(escape)
 
     def as_gitignore(self) -> str:
@@ -92,7 +95,8 @@ def cover(wanted: Iterable[str], others: Collection[str], *, whole_folders: bool
             search.covered.add(path)
             continue
         patterns.append(pattern)
-        # In most backends a wildcard skips hidden files, so those are left to get patterns of their own.
+        # In most backends a wildcard does not match hidden files such as .keep. They are not marked as covered here, so
+        # a later turn of the loop gives each of them another pattern.
         for matched in search.matched_by(pattern):
             if not _is_hidden_from(matched, pattern, whole_folders):
                 search.covered.add(matched)
@@ -113,7 +117,11 @@ def plain_paths(wanted: Collection[str], others: Collection[str]) -> list[str]:
 
 
 class _Search:
-    """The state of one call of `cover`. Its methods are cached, and each looks only below one folder."""
+    """The state of one call of `cover`.
+
+    Many files have the same candidate patterns. To keep large projects fast, the result for each pattern or folder is
+    cached, and a pattern is tried only on the paths below its own folder.
+    """
 
     def __init__(self, wanted: Iterable[str], others: Collection[str], whole_folders: bool) -> None:
         self.wanted = sorted(set(wanted))
@@ -150,13 +158,17 @@ class _Search:
         yield from self._deep_suffix_candidates(path, suffix, outermost_first)
         flat = Pattern(folder, suffix=suffix)
         is_the_only_one = len(self.matched_by(flat)) == 1
-        # A single file is given by its name if it is to be excluded, or if it lies beside files that must not match.
+        # If *.json would match only one wanted file, the file's own name is the better pattern in two cases: the
+        # pattern is for an exclusion, or the folder is the project's root or holds files that must not match.
         is_better_named = is_the_only_one and (self._whole_folders or folder in self._folders_with_others)
         if not (name.startswith(".") or is_better_named):
             yield flat
 
     def _whole_folder_candidates(self, path: str, folders: list[str]) -> Iterator[Pattern]:
-        """Yield patterns such as data/**/*. For an inclusion, that is done only if the files have several suffixes."""
+        """Yield a pattern such as data/**/* for each of the folders.
+
+        For an inclusion, a folder is skipped if all its wanted files have one suffix, so that data/*.json is chosen.
+        """
         for folder in folders:
             pattern = Pattern(folder, is_deep=True)
             is_hidden = _is_hidden_from(path, pattern, whole_folders=False)
@@ -169,7 +181,8 @@ class _Search:
             common = self.common_folder(top, suffix)
             if common is None:
                 continue
-            # To include **/*.json from the project's folder would also ship ignored files, as in a virtual environment.
+            # An inclusion such as **/*.json at the project's root is never used. It would also ship files that git
+            # ignores, such as those in a virtual environment.
             if common == "" and not self._whole_folders:
                 continue
             pattern = Pattern(common, suffix=suffix, is_deep=True)
@@ -196,7 +209,10 @@ class _Search:
         return len(suffixes) > 1
 
     def _common_folder(self, top: str, suffix: str) -> str | None:
-        """Return the innermost folder around the files with this suffix below `top`, if they are in several folders."""
+        """Return the deepest folder that holds all the wanted files below `top` that have this suffix.
+
+        For example, a/x/1.json and a/y/2.json give "a". Return None unless the files are in at least two folders.
+        """
         paths = self.matched_by(Pattern(top, suffix=suffix, is_deep=True))
         folders = {posixpath.dirname(path) for path in paths}
         return posixpath.commonpath(folders) if len(folders) > 1 else None

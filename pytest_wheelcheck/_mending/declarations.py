@@ -22,6 +22,7 @@ class Declarations:
         self.configuration = project.backend.configuration
 
     def edits_for(self, correction: Correction) -> Iterable[Edit]:
+        """Return the edits for one correction: to a dependency, Requires-Python, a classifier or the py2 tag."""
         if correction.field == "dependency":
             if self._has_own_module(correction.old):
                 return ()
@@ -49,6 +50,7 @@ class Declarations:
         return Setting("project", "classifiers"), self.configuration.strings("project.classifiers")
 
     def _respell(self, old: str, new: str) -> Iterable[Edit]:
+        """Replace the classifier `old` with `new`. If the project already lists `new`, only remove `old`."""
         setting, listed = self.classifiers()
         if old not in listed:
             return
@@ -58,12 +60,18 @@ class Declarations:
             yield Replace(setting, old, new)
 
     def _has_own_module(self, name: str) -> bool:
-        """Return whether the checkout has this module, which is then no dependency, whatever is published."""
+        """Return whether the project's source has a module or package of this name.
+
+        Such a module must not be added as a dependency, even if a published project has the same name.
+        """
         path = name.replace(".", "/")
         return bool(self.project.find(f"{path}.py") or self.project.find(f"{path}/__init__.py"))
 
     def _with_floor(self, floor: str) -> str | None:
-        """Return Requires-Python with a higher lower bound, or None if its other clauses exclude that Python."""
+        """Return the wheel's Requires-Python with its lower bound raised to `floor`, such as "3.10".
+
+        Return None if the present Requires-Python does not allow that version.
+        """
         wheel = self.project.wheel
         declared = wheel.metadata.requires_python if wheel else None
         old = declared or SpecifierSet()
@@ -73,7 +81,7 @@ class Declarations:
         clauses = [f">={floor}"]
         for clause in sorted(old, key=str):
             bound = Version(clause.version.removesuffix(".*"))
-            # The new floor makes a clause such as >=3.8 or !=3.0.* redundant.
+            # The new lower bound makes a clause about older versions, such as >=3.8 or !=3.0.*, redundant.
             is_redundant = clause.operator in (">", ">=", "!=") and bound < version
             if clause.operator == "~=" and len(bound.release) == 2:
                 clauses[0] = f"~={floor}"

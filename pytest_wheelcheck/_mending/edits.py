@@ -103,7 +103,7 @@ class Replace:
 
 @dataclass(frozen=True)
 class Unset:
-    """Remove a key."""
+    """An edit that removes a key from a configuration file."""
 
     setting: Setting
 
@@ -187,7 +187,7 @@ class Fix(NamedTuple):
 
     @property
     def left_to_declare(self) -> list[Edit]:
-        """The optional changes to setup.py, which the user is asked to make."""
+        """The edits of setup.py that only silence a warning of setuptools. The user is asked to make them by hand."""
         return [edit for edit in self.edits if isinstance(edit, DeclareByHand)]
 
     @property

@@ -64,7 +64,10 @@ def moves_for(project: Project, changes: Iterable[WantedChange | Correction]) ->
 
 
 def _excluded_packages(project: Project, files: Iterable[PackageFile]) -> set[str]:
-    """Return the wholly excluded packages that hold these modules, since one module seldom works without the rest."""
+    """Return the folder of each package that holds one of these modules and that the configuration excludes whole.
+
+    The fix ships such a package whole, because a module seldom works without the rest of its package.
+    """
     packages = set()
     for file in files:
         if not file.path.endswith(".py") or not project.backend.excludes(file):
@@ -117,9 +120,11 @@ def _edits_for(project: Project, moves: Moves) -> list[Edit]:
 
 
 def with_similar_files(project: Project, change: WantedChange) -> WantedChange:
-    """Extend a change to every file with the same folder and suffix as a lost file, as one cause usually loses all.
+    """Extend a request to ship missing files with the similar files, which are usually missing for the same reason.
 
-    For a data file, a folder that is lost whole counts as one: locale/de/demo.mo brings locale/fr/demo.mo.
+    A file is similar if it has the same folder and suffix as a missing file. If a missing data file is below a folder
+    that the wheel lacks entirely, all of that folder is searched: with no locale/ in the wheel, locale/de/demo.mo also
+    adds locale/fr/demo.mo.
     """
     if (change.action, change.archive) != ("ship", "wheel"):
         return change
@@ -144,12 +149,17 @@ def with_similar_files(project: Project, change: WantedChange) -> WantedChange:
 
 
 def _droppable(project: Project, paths: set[str]) -> list[PackageFile]:
-    """Return the files that an edit can drop. A built extension module is not among them: it needs to be moved."""
+    """Return the files among the wheel's `paths` that an edit of the configuration can remove from the wheel.
+
+    An extension module that the build compiled is never returned. If it is in the wrong place, it has to be moved and
+    not removed.
+    """
     files = [file for file in project.shipped if file.path in paths]
     from_the_source = {file.path for file in files}
     built = paths.intersection(project.site) - from_the_source
     if not recipe_for(project).can_drop_what_is_built:
-        # A generated file that is in the sdist, such as PKG-INFO, is a source file when the wheel is built.
+        # This backend can exclude only source files. A generated file counts as one if it is in the sdist, as PKG-INFO
+        # is, because the wheel is built from the sdist.
         built &= set(project.sdist or ())
     for path in built:
         if not is_extension(path):
@@ -158,7 +168,10 @@ def _droppable(project: Project, paths: set[str]) -> list[PackageFile]:
 
 
 def _move_out_of_src(project: Project, moves: Moves) -> None:
-    """Move the files that ship as src/demo/... to demo/..., because dropping them would empty the wheel."""
+    """Change `moves` so that the files which the wheel installs as src/demo/... are installed as demo/... instead.
+
+    These files are the project's own packages, so merely removing them would leave the wheel empty.
+    """
     wanted_in_src = {file for file in moves.into_wheel if file.path.startswith("src/")}
     moves.into_wheel -= wanted_in_src
     for path in project.misplaced.union(file.path for file in wanted_in_src):
@@ -168,7 +181,10 @@ def _move_out_of_src(project: Project, moves: Moves) -> None:
 
 
 def _markers_to_create(project: Project, paths: Iterable[str]) -> Iterator[PackageFile]:
-    """Yield each py.typed that the source lacks. It is the only file that we can create, since it is empty."""
+    """Yield each py.typed among `paths` that does not exist in the source, and so has to be created.
+
+    Any other file that the source lacks cannot be created, because its contents are unknown. A py.typed is empty.
+    """
     for path in paths:
         if posixpath.basename(path) != "py.typed" or project.find(path) or not project.wheel:
             continue

@@ -18,8 +18,10 @@ from .cover import Pattern, cover
 class Project:
     """A project's source, with the wheel and the sdist that were built from it.
 
-    `sdist` lists the paths in the sdist, or is None if they are unknown. A path is relative to the project's folder,
-    except in `site`, in the keys of `roots`, and in `PackageFile.path`, where it is relative to site-packages.
+    `sdist` lists the paths in the sdist, or is None if they are unknown.
+
+    Paths are relative to the project's folder, as "src/demo/a.py" is. The exceptions are `site`, the keys of `roots`
+    and `PackageFile.path`, which are relative to site-packages, as "demo/a.py" is.
     """
 
     def __init__(self, source: SourceTree, wheel: WheelFile | None, sdist: Collection[str] | None) -> None:
@@ -51,7 +53,7 @@ class Project:
 
     @cached_property
     def in_packages(self) -> list[PackageFile]:
-        """The files that lie in the wheel's packages, shipped or not."""
+        """The source files below the wheel's top-level packages, whether or not the wheel contains them."""
         if not self.wheel:
             return []
         source_path_of = self.source.installed(self.wheel, self.files)
@@ -70,7 +72,7 @@ class Project:
 
     @cached_property
     def misplaced(self) -> frozenset[str]:
-        """The shipped files that kept the src/ of their path, because the backend took that folder for a package."""
+        """The files that the wheel installs as src/demo/... by mistake, because the backend took src/ for a package."""
         if "src/__init__.py" in self.files:
             return frozenset()
         paths = frozenset(file.path for file in self.shipped if file.path.startswith("src/"))
@@ -110,7 +112,10 @@ class Project:
         return sorted(lost)
 
     def lost_folders_above(self, file: PackageFile) -> list[str]:
-        """Return the folders above a file of which the wheel has nothing, the outermost first."""
+        """Return the parent folders of a file that are missing from the wheel, the outermost first.
+
+        If the wheel has only demo/__init__.py, then demo/data/de/a.mo gives ["demo/data", "demo/data/de"].
+        """
         shipped_folders = self.wheel.layout.folders if self.wheel else ()
         return [folder for folder in parents(file.path) if folder not in shipped_folders][::-1]
 
@@ -126,7 +131,7 @@ class Project:
         return shipped
 
     def is_in_a_lost_package(self, file: PackageFile) -> bool:
-        """Return whether the wheel has nothing at all of the file's top-level package."""
+        """Return whether the file's whole top-level package is missing from the wheel."""
         return self.wheel is not None and file.path.partition("/")[0] not in self.roots
 
     def in_lost_packages(self, files: Iterable[PackageFile]) -> list[PackageFile]:
@@ -138,14 +143,16 @@ class Project:
 
     def patterns_to_include(self, paths: Collection[str]) -> list[Pattern]:
         """Return patterns that match these files, and would add no other file to the wheel."""
-        if self.source.folder is None:  # An sdist does not show what else a wildcard would match in the checkout.
+        # Without a checkout, we cannot see which other files a wildcard would match. So each file is named by its path.
+        if self.source.folder is None:
             return [Pattern.of_file(path) for path in sorted(paths)]
         return cover(paths, self.not_to_match(paths))
 
     def not_to_match(self, paths: Iterable[str], folder: str = "") -> list[str]:
-        """Return the files in a folder that a pattern for `paths` must not match.
+        """Return the source files below `folder` that a pattern for including `paths` must not match.
 
-        That is every file, except the data files that ship already and have the same suffix as one of the paths.
+        The result has every file, except the data files that are in the wheel already and have the same suffix as one
+        of `paths`. So if a.json is in the wheel and b.json is to be added, the pattern may be *.json.
         """
         suffixes = {posixpath.splitext(path)[1] for path in paths} - {".py"}
         forbidden = []
@@ -159,7 +166,7 @@ class Project:
         return paths_below(folder, self._sorted_files)
 
     def patterns_to_exclude(self, paths: Collection[str]) -> list[Pattern]:
-        """Return patterns that match these files, and would remove no other file from the wheel or the sdist."""
+        """Return patterns that match these files, and no other file that is in the wheel or the sdist."""
         kept = self._shipped_paths.union(self.files if self.sdist is None else self.sdist)
         return cover(paths, kept, whole_folders=True)
 

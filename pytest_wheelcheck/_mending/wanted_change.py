@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 
 
 class WantedChange(NamedTuple):
-    """Files that an archive should have, or should not have. Empty `paths` stand for the paths of the problem.
+    """A request to add files to the wheel or the sdist ("ship"), or to remove files from it ("drop").
 
-    A path to ship may be a folder or a glob. For a wheel, a path is relative to site-packages.
+    If `paths` is empty, the request is for the paths that the reported problem names. A path to ship may be a folder or
+    a glob. For a wheel, a path is relative to site-packages.
     """
 
     action: Literal["ship", "drop"]

@@ -105,7 +105,8 @@ class Setuptools(Backend):
 
     def including(self, file: PackageFile) -> list[str]:
         globs = self.in_manifest(file)
-        # A module ships with its package anyway, so only a line with its exact path shows that it is wanted.
+        # A module ships with its package whatever MANIFEST.in says. So a broad glob such as *.py is no sign that the
+        # author wants this module in the wheel, and only a line with its exact path counts.
         if file.path.endswith(".py"):
             globs = [glob for glob in globs if glob == file.source_path]
         return globs + self.in_package_data(file)
@@ -151,6 +152,7 @@ class Setuptools(Backend):
         yield from self.script.paths_it_may_write()
 
     def place_of(self, field: str) -> FieldLocation | None:
+        """Return where a field is set if not in [project]: in a file that `dynamic` names, setup.cfg or setup.py."""
         if self.configuration.declares(field) or field not in _LEGACY_FIELDS:
             return None
         if files := self.configuration.all_strings(f"tool.setuptools.dynamic.{field}.file"):
@@ -158,11 +160,13 @@ class Setuptools(Backend):
         key, section = _LEGACY_FIELDS[field]
         is_in_cfg = "name" in self.section("metadata") or key in self.section(section)
         if is_in_cfg and not self.script.has_setup_argument(key):
-            is_whole_section = "." in section  # For example, [options.entry_points] has nothing but that field.
+            # A section such as [options.entry_points] is the field's whole value, so there is no key to name.
+            is_whole_section = "." in section
             return FieldLocation(f"[{section}] of setup.cfg", "" if is_whole_section else key, has_quotes=False)
         return FieldLocation("setup.py", key) if "setup.py" in self.configuration.texts else None
 
     def build_inputs(self) -> Iterator[BuildInput]:
+        """Yield the files that pyproject.toml names, that setup.cfg names with `file:`, or that setup.py reads."""
         for build_input in super().build_inputs():
             yield build_input._replace(substitutes=_substitutes_for_pyx(build_input.path))
         for section in ("metadata", "options", "options.extras_require"):
@@ -291,7 +295,10 @@ class Setuptools(Backend):
         return hyphenated if self.configuration.value(f"tool.setuptools.{hyphenated}") else option
 
     def _is_package_data(self, package: str, entry: str, file: PackageFile) -> bool:
-        """Return whether an entry of package-data matches a file. An entry such as `../web/*` leaves its package."""
+        """Return whether an entry of package-data, which is listed under the name `package`, matches a file.
+
+        The entry may lead out of the package's folder: `../web/*` under "demo.app" matches demo/web/a.js.
+        """
         if package in ("*", ""):
             glob = "**/" + posixpath.normpath(entry).replace("../", "")
         else:
@@ -307,7 +314,10 @@ class Setuptools(Backend):
         return self.section(f"options.{option}")
 
     def _values_outside_setup_cfg(self, option: str) -> list[Any]:
-        """Return an option's values in pyproject.toml and setup.py. The first overrides the rest, and setup.cfg."""
+        """Return an option's value in pyproject.toml, followed by its value in each call of setup().
+
+        The values are in order of precedence, and all of them take precedence over setup.cfg. An unset value is None.
+        """
         hyphenated = option.replace("_", "-")
         values = [self.configuration.value(f"tool.setuptools.{hyphenated}")]
         values += [self.script.argument(call, option) for call in self.script.calls("setup")]

@@ -32,7 +32,10 @@ def matches(entry: str, path: str) -> bool:
 
 
 def copies(key: str, folders: dict[str, list[str]], files: Collection[str]) -> Iterator[CopiedFile]:
-    """Yield each listed file. It is installed directly in its target folder, without its folders in the source."""
+    """Yield a `CopiedFile` for each of the project's `files` that `data_files` lists.
+
+    Only the file's base name is kept: docs/man/demo.1 with the target "share/man" is installed as share/man/demo.1.
+    """
     for folder, entries in folders.items():
         for entry in entries:
             for path in _files_matching(entry, files):

@@ -22,7 +22,11 @@ Values = dict[str, str]
 
 
 class FileRead(NamedTuple):
-    """A file that setup.py reads. `is_guarded` is true if a condition or a `try` may let it go on without the file."""
+    """A file that setup.py reads.
+
+    `is_guarded` is true if the script may succeed without the file, for example because the read is in an `if` or a
+    `try`.
+    """
 
     path: str
     line: int
@@ -47,6 +51,7 @@ class _Tracer:
         self._call_stack: list[str] = []
 
     def run(self, nodes: Iterable[ast.AST], values: Values, *, is_guarded: bool) -> None:
+        """Trace the nodes in order. `is_guarded` says that they may be skipped, or that their errors are caught."""
         for node in nodes:
             if isinstance(node, ast.FunctionDef) and self._call_stack:
                 self._functions.setdefault(node.name, node)
@@ -76,6 +81,7 @@ class _Tracer:
                 values[target.id] = value
 
     def _call(self, call: ast.Call, values: Values, *, is_guarded: bool) -> None:
+        """Enter a function of the script, or record the files in a call such as open(), Extension() or setup()."""
         name = ast.unparse(call.func)
         if name in self._functions:
             self._enter(self._functions[name], call, values, is_guarded=is_guarded)
@@ -102,7 +108,8 @@ class _Tracer:
         if function.name in self._call_stack or len(self._call_stack) >= _DEEPEST_CALL:
             return
         parameters = [parameter.arg for parameter in function.args.args]
-        # A nested function sees its caller's variables. Passing them to any other function does no harm.
+        # A nested function can use the variables of the function around it. For simplicity, every called function is
+        # given its caller's variables, since a function that is not nested does not refer to them.
         visible = self.globals | values
         local_values = {name: value for name, value in visible.items() if name not in parameters}
         for name, node in _bound_arguments(function, call).items():
@@ -207,6 +214,7 @@ def _path(node: ast.expr | None, values: Values) -> str | None:
 
 
 def _path_of_call(call: ast.Call, values: Values) -> str | None:
+    """Return the path that a call such as `os.path.join(here, "README")` gives, or None if it is unknown."""
     *owner, name = ast.unparse(call.func).split(".")
     arguments = list(call.args)
     if isinstance(call.func, ast.Attribute) and name in ("joinpath", "resolve", "absolute", "with_name"):

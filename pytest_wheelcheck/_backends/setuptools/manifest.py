@@ -27,6 +27,7 @@ def parse_manifest(text: str) -> list[ManifestRule]:
 
 
 def _rules_of(command: str, words: list[str]) -> list[ManifestRule]:
+    """Return the rules for one line: `recursive-include docs *.rst` gives a rule that adds docs/**/*.rst."""
     globs: list[str] = []
     if command in ("include", "exclude"):
         globs = words

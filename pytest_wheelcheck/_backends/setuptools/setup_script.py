@@ -71,7 +71,10 @@ class SetupScript:
                 yield from _entries(keyword.value)
 
     def literals(self, argument: str) -> Iterator[str]:
-        """Yield each literal value of an argument of setup(). Variables do not count, as scripts append to them."""
+        """Yield the value of a keyword argument of setup(), in each call where that value is a literal constant.
+
+        A variable is not followed, because a script may change it later, as in `version += ".dev0"`.
+        """
         for call in self.calls("setup"):
             for keyword in call.keywords:
                 if keyword.arg == argument and isinstance(keyword.value, ast.Constant):
@@ -111,7 +114,10 @@ class SetupScript:
         return nodes
 
     def extensions(self) -> list[str]:
-        """Return the names in `ext_modules`. A script with several calls of setup() picks one, so none is known."""
+        """Return the names of the extension modules in the `ext_modules` argument of setup().
+
+        The list is empty if the script has several calls of setup(), because we cannot tell which of them runs.
+        """
         calls = self.calls("setup")
         if len(calls) != 1:
             return []

@@ -38,7 +38,9 @@ class FlitRecipe(Recipe):
         return self.drop_from_sdist(source_paths(files))
 
     def drop_from_sdist(self, paths: list[str]) -> list[Edit]:
-        # An exclusion would hide a secret from our check, and leave it in a wheel that is built from the checkout.
+        """Add the paths to `exclude`. If a file in the package may hold a secret, ask the user to move it instead."""
+        # `exclude` applies only to the sdist. The wheel that we build from the sdist would lose the secret and pass our
+        # check, but a wheel that is built directly from the checkout would still contain the secret.
         secrets = []
         for path in paths:
             if self._is_in_the_package(path) and may_hold_a_secret(path, head=b""):

@@ -23,12 +23,14 @@ class HatchlingRecipe(Recipe):
     backend_class = Hatchling
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Add missing packages, remove exclusions and extend the selection. Use `artifacts` if that is not enough."""
         paths = source_paths(files)
         new_packages = source_roots(self.project.in_lost_packages(files))
         edits = list(self._keep_src_in_sdist(paths))
         if not edits:
             edits += self._add_packages(new_packages)
-        # Only `artifacts` can ship a file that .gitignore or a remaining exclusion matches.
+        # A file that .gitignore matches, or that an `exclude` pattern which we cannot remove matches, ships only if
+        # `artifacts` lists it. `to_force` collects those files.
         to_force = self.project.ignored.intersection(paths).union(self._in_gitignore(paths))
         for target in ("sdist", "wheel"):
             among = self.package_paths if target == "wheel" else self.project.files
@@ -41,10 +43,13 @@ class HatchlingRecipe(Recipe):
         yield from edits
         if edits or to_force:
             yield from self._add_artifacts(sorted(to_force))
-        else:  # Nothing else explains the loss, so its cause is `only-packages`, or a .gitignore above the project.
+        else:
+            # No setting that was examined above leaves the files out. So they are left out by `only-packages`, or by a
+            # .gitignore in a folder above the project. `artifacts` overrides both.
             yield from self._add_artifacts(paths)
 
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
+        """Remove the sdist's exclusions and extend its selection. Use `artifacts` if that is not enough."""
         exclude = self._effective_setting("sdist", "exclude")
         removals, still_excluded = self.remove_exact(exclude, _matches, paths, self.project.files)
         edits = list(self._keep_src_in_sdist(paths))
@@ -61,7 +66,8 @@ class HatchlingRecipe(Recipe):
         for key, matches in (("packages", _holds), ("only-include", _holds), ("include", _matches)):
             setting = self._own_setting("wheel", key)
             removals, still_selected = self.remove_exact(setting, matches, paths, shipped)
-            # The last entry must stay, because with an empty list hatchling selects files by its defaults.
+            # The removals are made only if the list keeps at least one entry. With an empty list, hatchling would fall
+            # back on its default selection of files.
             if removals and len(removals) < len(self.entries(setting)):
                 yield from removals
                 selected = paths.difference(unmatched(paths, self.patterns(setting), matches))
@@ -72,7 +78,11 @@ class HatchlingRecipe(Recipe):
         return self._exclude("sdist", set(paths))
 
     def _exclude(self, target: str, paths: set[str]) -> Iterator[Edit]:
-        """Exclude the paths. `artifacts` overrides `exclude`, so a path that it matches is also negated there."""
+        """Add the paths to the `exclude` of a target, "sdist" or "wheel".
+
+        `artifacts` overrides `exclude`. So if `artifacts` matches a path, a negated pattern ("!path") is added to
+        `artifacts` as well.
+        """
         artifacts = self.patterns(self._effective_setting(target, "artifacts"))
         forced = {path for path in paths if gitignore_matches(artifacts, path)}
         negations = [f"!{pattern.as_gitignore()}" for pattern in self.project.patterns_to_exclude(forced)]
@@ -117,7 +127,8 @@ class HatchlingRecipe(Recipe):
         packages = self._effective_setting("wheel", "packages")
         if self.project.misplaced and "src" in self.entries(packages):
             yield Remove(packages, "src")
-        # Once anything is selected, hatchling stops looking for the project's package, so that has to be listed too.
+        # hatchling finds the project's package by itself only while `packages`, `only-include` and `include` are all
+        # empty. So the first `packages` list also has to name the packages that hatchling has been finding.
         only_include = self._effective_setting("wheel", "only-include")
         include = self._effective_setting("wheel", "include")
         has_selection = self.entries(packages) or self.entries(only_include) or self.entries(include)
@@ -138,7 +149,8 @@ class HatchlingRecipe(Recipe):
         if folders:
             additions = plain_paths(unmatched(paths, folders, _holds), self.project.files)
             if additions and limit.key == "packages":
-                # A new `only-include` replaces the selection that `packages` made, so it has to repeat those folders.
+                # Once `only-include` is set, `packages` stops selecting files. So the new `only-include` also has to
+                # list the folders in `packages`.
                 yield from add(self._own_setting(target, "only-include"), folders + additions)
             else:
                 yield from add(limit, additions)
@@ -163,7 +175,11 @@ class HatchlingRecipe(Recipe):
                 yield from add(setting, new_patterns)
 
     def _extend(self, target: str, key: str, entries: list[str]) -> list[Edit]:
-        """Add entries for this target only. A new list for the target replaces the general one, so it repeats it."""
+        """Add entries to the list `key` of one target, "sdist" or "wheel", without affecting the other target.
+
+        A list in the target's table replaces the list of the same name in [tool.hatch.build]. So if the target's list
+        has to be created, the entries of the general list are copied into it first.
+        """
         if not entries:
             return []
         own, in_effect = self._own_setting(target, key), self._effective_setting(target, key)

@@ -22,6 +22,7 @@ class MaturinRecipe(Recipe):
     backend_class = Maturin
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Add missing packages to `python-packages`, narrow `exclude`, and list the git-ignored files in `include`."""
         paths = source_paths(files)
         lost = top_level_names(self.project.in_lost_packages(files))
         new_packages = {name.removesuffix(".py") for name in lost}
@@ -53,9 +54,10 @@ class MaturinRecipe(Recipe):
         return removals + self._add_for_both(_EXCLUDE, cover(to_exclude_again, self.project.files))
 
     def _add_for_both(self, setting: Setting, patterns: list[Pattern]) -> list[Edit]:
-        """Add patterns for both the sdist and the wheel.
+        """Add patterns to `include` or `exclude` that apply to both the sdist and the wheel.
 
-        A list that has only tables gets tables, because it may be written as [[tables]], which cannot hold a string.
+        A pattern is normally added as a string. If every entry of the list is a table, the pattern is added as a {
+        path, format } table, because the list may be written as [[tool.maturin.include]], which cannot hold strings.
         """
         escape = _escape_for_exclude if setting == _EXCLUDE else glob.escape
         globs = as_globs(patterns, escape)

@@ -22,6 +22,7 @@ class PdmRecipe(Recipe):
     backend_class = Pdm
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Narrow `excludes` and `source-includes`, and add to `includes` the files that nothing selects yet."""
         paths = source_paths(files)
         for setting in (_EXCLUDES, _SOURCE_INCLUDES):
             yield from self._stop_excluding(setting, paths)
@@ -42,7 +43,10 @@ class PdmRecipe(Recipe):
             yield from add(_INCLUDES, discovered + source_roots(in_new_packages) + globs)
 
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
-        """Use `source-includes` only for files outside the packages, because it keeps its files out of the wheel."""
+        """Narrow `excludes`, and add the paths to `includes` or `source-includes`.
+
+        A file in `source-includes` is left out of the wheel. So that list is used only for files outside the packages.
+        """
         inside = self._paths_in_packages(paths)
         yield from self._stop_excluding(_EXCLUDES, paths)
         if self.entries(_INCLUDES):
@@ -62,7 +66,11 @@ class PdmRecipe(Recipe):
         return inside
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
-        """Exclude litter from both archives, and move the other files to the sdist alone."""
+        """Take the files out of the wheel.
+
+        Junk files such as .DS_Store go into `excludes`, which also removes them from the sdist. The other files go into
+        `source-includes`, which keeps them in the sdist.
+        """
         paths = source_paths(files)
         removal = self.remove_exact(_INCLUDES, _matches, paths, source_paths(self.project.shipped))
         if len(removal.edits) < len(self.entries(_INCLUDES)):
@@ -76,7 +84,11 @@ class PdmRecipe(Recipe):
         return add(_EXCLUDES, as_paths(self.project.patterns_to_exclude(paths)))
 
     def _keep_in_sdist_alone(self, patterns: list[str]) -> list[Edit]:
-        """Add to `source-includes`. A new list replaces the default, which is ["tests"], so it repeats that."""
+        """Add the patterns to `source-includes`, whose files are in the sdist but not in the wheel.
+
+        Setting `source-includes` replaces its default, ["tests"]. So a new list starts with "tests" if the project has
+        that folder.
+        """
         if not patterns:
             return []
         has_tests = any(path.startswith("tests/") for path in self.project.files)

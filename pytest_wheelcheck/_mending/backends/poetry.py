@@ -29,6 +29,7 @@ class PoetryRecipe(Recipe):
     declarations = PoetryDeclarations
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Remove the exclusions that match only these files, and add the files to `packages` or `include`."""
         paths = source_paths(files)
         edits, still_excluded = self.remove_exact(_EXCLUDE, found_by_glob, paths, self.package_paths)
         to_include = still_excluded | self.project.ignored.intersection(paths)
@@ -36,14 +37,17 @@ class PoetryRecipe(Recipe):
         for file in files:
             if self._is_in_packages(file):
                 continue
-            # `include` keeps a file's path as it is, so it suits only data outside src/. The rest needs `packages`.
+            # `include` installs a file at its path in the source, so src/demo/a.json would be installed below src/. It
+            # is therefore used only for a data file whose two paths are equal. Other files are shipped through
+            # `packages`.
             if file.path == file.source_path and not self._is_code(file):
                 to_include.add(file.source_path)
             else:
                 for_packages.append(file)
         edits += self._add_packages(for_packages)
         yield from edits
-        if not edits and not to_include:  # Nothing in the settings explains the loss, so `include` has to force it.
+        # If no setting was found that leaves the files out, list them in `include`, which overrides everything else.
+        if not edits and not to_include:
             to_include = set(paths)
         yield from self._include(to_include, ["sdist", "wheel"])
 
@@ -54,7 +58,11 @@ class PoetryRecipe(Recipe):
         yield from self._include(still_excluded | outside_packages, "sdist")
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
-        """Limit to the sdist each entry that ships only these files, and exclude the files that are left."""
+        """Take the files out of the wheel.
+
+        An entry of `packages` or `include` that matches only these files gets format = "sdist", or is removed if it
+        matches a junk file such as .DS_Store. The files that no such entry matches are added to `exclude`.
+        """
         paths, shipped = set(source_paths(files)), source_paths(self.project.shipped)
         to_exclude = set(paths)
         for setting in (_PACKAGES, _INCLUDE):
@@ -69,7 +77,11 @@ class PoetryRecipe(Recipe):
         yield from self.drop_from_sdist(sorted(to_exclude))
 
     def drop_from_sdist(self, paths: list[str]) -> Iterator[Edit]:
-        """Exclude the paths. `include` overrides `exclude`, so each entry there that matches one is narrowed."""
+        """Add the paths to `exclude`.
+
+        `include` overrides `exclude`. So each entry of `include` that matches one of the paths is replaced with
+        narrower entries, which match only its other files.
+        """
         for entry in self.entries(_INCLUDE):
             matched = _matched_by(pattern_of(entry), self.project.files)
             if matched.isdisjoint(paths):
@@ -98,9 +110,10 @@ class PoetryRecipe(Recipe):
         return file.path.endswith(".py") or self.project.is_in_a_lost_package(file)
 
     def _add_packages(self, files: list[PackageFile]) -> Iterator[Edit]:
-        """Add the files' top-level packages to `packages`, and exclude their other files that did not ship before.
+        """Add the top-level packages of these files to `packages`.
 
-        poetry-core refuses an entry that matches no module, so data files cannot be listed there by themselves.
+        poetry-core rejects an entry of `packages` that matches no module, so the whole package is listed even for a
+        data file. The other files that this would bring into the wheel are added to `exclude`.
         """
         if not files:
             return

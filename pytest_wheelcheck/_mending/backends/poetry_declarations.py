@@ -17,10 +17,12 @@ _DEPENDENCIES = "tool.poetry.dependencies"
 
 class PoetryDeclarations(Declarations):
     def require(self, requirement: Requirement) -> Iterable[Edit]:
+        """Return the edit that adds a dependency, to [tool.poetry.dependencies] or to [project]."""
         declared = {canonicalize_name(name) for name in self._dependencies} - {"python"}
         if not self._is_in_own_table("dependencies", is_set_there=bool(declared)):
             return super().require(requirement)
-        # A dependency that is declared and still missing is optional, and an extra relies on that.
+        # If the table lists the dependency and the wheel still does not require it, the dependency is optional and
+        # belongs to an extra. Overwriting the entry would break that extra, so no edit is made.
         if canonicalize_name(requirement.name) in declared:
             return ()
         version = str(requirement.specifier) or "*"
@@ -30,6 +32,7 @@ class PoetryDeclarations(Declarations):
         return [Set(setting, version)]
 
     def require_python(self, specifier: str) -> Iterable[Edit]:
+        """Return the edit that sets the supported Pythons, in [tool.poetry.dependencies] or in [project]."""
         old = self._dependencies.get("python")
         if not self._is_in_own_table("requires-python", is_set_there=old is not None):
             return super().require_python(specifier)

@@ -17,21 +17,28 @@ Matches = Callable[[str, str], bool]
 
 
 class Removal(NamedTuple):
-    """The edits that remove patterns from a list, and the paths that need further edits because of them."""
+    """The edits that remove patterns from a list setting.
+
+    `remaining` has the paths for which the caller still has to add patterns. See `Recipe.remove_exact` and
+    `Recipe.remove_all` for which paths those are.
+    """
 
     edits: list[Edit]
     remaining: set[str]
 
 
 class Recipe:
-    """The edits that make one backend ship or drop files. This base class stands for an unknown backend.
+    """Works out the edits that make one backend add files to an archive, or leave them out.
 
-    A method returns no edit if the configuration is not what causes the problem.
+    This base class stands for an unknown backend. A method returns no edit if the configuration is not what causes the
+    problem.
     """
 
     backend_class: ClassVar[type[Backend]] = Backend
-    must_be_told_of_data: ClassVar[bool] = False  # A new data file in a package ships only if a setting lists it.
-    can_drop_what_is_built: ClassVar[bool] = False  # The backend's exclusions also apply to files that the build makes.
+    # This is true if a new data file in a package ships only when a setting lists it.
+    must_be_told_of_data: ClassVar[bool] = False
+    # This is true if the backend's exclusions also apply to files that the build generates.
+    can_drop_what_is_built: ClassVar[bool] = False
     declarations: ClassVar[type[Declarations]] = Declarations  # This class edits the project's metadata.
 
     def __init__(self, project: Project, leaving: Collection[PackageFile]) -> None:
@@ -41,7 +48,7 @@ class Recipe:
 
     @cached_property
     def staying(self) -> list[PackageFile]:
-        """The shipped files that the fix leaves in the wheel."""
+        """The source files that are in the wheel, and will still be in it after the fix."""
         return sorted(set(self.project.shipped).difference(self._leaving))
 
     def ship(self, files: list[PackageFile]) -> Iterable[Edit]:
@@ -118,7 +125,7 @@ class Recipe:
 
     @property
     def package_paths(self) -> list[str]:
-        """The source paths of all files in the wheel's packages, which are what a pattern for the wheel can affect."""
+        """The source paths of all files in the wheel's packages. A pattern for the wheel affects only these files."""
         return source_paths(self.project.in_packages)
 
 

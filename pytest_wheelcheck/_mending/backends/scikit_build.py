@@ -29,6 +29,7 @@ class ScikitBuildRecipe(Recipe):
     can_drop_what_is_built = True
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Add missing packages, and undo the exclusions of both archives. Use `sdist.include` for the rest."""
         new_packages = source_roots(self.project.in_lost_packages(files))
         if new_packages:
             yield from self._add_packages(new_packages)
@@ -37,7 +38,9 @@ class ScikitBuildRecipe(Recipe):
         removals, still_excluded = self.remove_exact(_SDIST_EXCLUDE, _matches, paths, self.project.files)
         yield from removals
         to_include = still_excluded | self.project.ignored.intersection(paths)
-        if not removals:  # No removed exclusion explains why the sdist lacks a file, so it has to be included.
+        # If no exclusion was removed, something else keeps the missing files out of the sdist. Listing them in
+        # `sdist.include` brings them in.
+        if not removals:
             to_include.update(path for path in paths if self.project.sdist_lacks(path))
         yield from self._include(to_include)
 
@@ -47,7 +50,8 @@ class ScikitBuildRecipe(Recipe):
         installed = [file.path for file in self.project.in_packages]
         removals, still_excluded = self.remove_exact(_WHEEL_EXCLUDE, _matches_in_wheel, wanted, installed)
         yield from removals
-        # The backend tries each pattern on the path within the package too, so both forms need an exception.
+        # scikit-build-core tries each exclusion on two forms of a path, such as demo/data/a.json and data/a.json. So a
+        # negated pattern is needed for each form.
         for pattern in cover(still_excluded, installed):
             within_package = pattern._replace(folder=pattern.folder.partition("/")[2])
             yield from add(_WHEEL_EXCLUDE, [f"!{pattern.as_gitignore()}", f"!{within_package.as_gitignore()}"])

@@ -48,6 +48,7 @@ class SetuptoolsRecipe(Recipe):
         return list(self._options.values(setting))
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Ship modules by declaring their packages, and data files through `package-data` or MANIFEST.in."""
         modules, data = modules_among(files), data_among(files)
         untracked = self.project.untracked.intersection(source_paths(files))
         if untracked and self._options.takes_tracked_files and not modules:
@@ -70,6 +71,7 @@ class SetuptoolsRecipe(Recipe):
         return [manifest_edit("include", self.project.patterns_to_include(paths))]
 
     def drop(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Drop modules by leaving out their whole packages, and data files through `exclude-package-data`."""
         options = self._options
         modules = [file for file in modules_among(files) if not litter_of(file.path)]
         kept_packages = packages_of(self.staying)
@@ -81,11 +83,13 @@ class SetuptoolsRecipe(Recipe):
         undroppable = [file.source_path for file in modules if package_of(file) in kept_packages]
         if undroppable:
             yield ByHand(f"setuptools ships every module of a package, so move {listing(undroppable, 3)} out of it")
-        # A file below a package that stays can still ship as that package's data, even from an excluded subpackage.
+        # Excluding the subpackage demo.tests is not always enough. If demo is still shipped, the files in demo/tests/
+        # can be shipped as package data of demo.
         below_kept = files_in(kept_packages, files)
         if self._has_package_data(below_kept) or not modules:
             yield from self._exclude_package_data(below_kept)
-        # setuptools warns about an excluded subpackage whose files are in the sdist, so remove them from there too.
+        # With include-package-data, setuptools warns if the sdist has the files of a subpackage that is excluded. So
+        # those files are removed from the sdist too.
         in_dropped_subpackages = files_in(dropped_packages, below_kept)
         if options.includes_package_data and self._has_package_data(in_dropped_subpackages):
             yield from self.drop_from_sdist(source_paths(in_dropped_subpackages))
@@ -94,6 +98,7 @@ class SetuptoolsRecipe(Recipe):
         return [manifest_edit("exclude", self.project.patterns_to_exclude(paths))]
 
     def _ship_modules(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Make `packages`, `py-modules` or the package finder select these modules, whichever the project uses."""
         options = self._options
         new_modules, new_packages = top_level_modules(files), sorted(packages_of(files))
         in_lost_packages = self.project.in_lost_packages(files)
@@ -129,7 +134,10 @@ class SetuptoolsRecipe(Recipe):
             yield Add(where._replace(table="options", key="package_dir"), ["=src"])
 
     def _make_finder_include(self, names: list[str], new_modules: list[PackageFile]) -> Iterator[Edit]:
-        """Change the finder's `exclude` and `include`, so that it finds the packages `names` and no unwanted one."""
+        """Edit the package finder's `exclude` and `include` lists, so that it finds the packages `names`.
+
+        The other packages that the finder leaves out are still left out after the edit.
+        """
         if not names:
             return
         include, exclude = self._options.finder("include"), self._options.finder("exclude")
@@ -142,7 +150,11 @@ class SetuptoolsRecipe(Recipe):
             yield from add(include, patterns_to_include(not_included, unwanted - to_exclude_again))
 
     def _find_namespaces(self, new_modules: list[PackageFile]) -> Iterator[Edit]:
-        """Make the finder accept namespace packages. It then accepts every folder, so limit it to what should ship."""
+        """Make the package finder accept namespace packages, which are folders without an __init__.py.
+
+        The finder then treats every folder as a package. So its `include` is limited to the project's top-level
+        packages, and the test packages that are not in the wheel are excluded.
+        """
         options = self._options
         include = options.finder("include")
         if include.file == "setup.py":
@@ -188,7 +200,9 @@ class SetuptoolsRecipe(Recipe):
             edits = add(options.packages, names)
         if options.packages.file != "setup.py":
             yield from edits
-        elif edits:  # An __init__.py would end the warning too, but code that lists the folder would then find it.
+        elif edits:
+            # We never edit setup.py, so the user is asked to. Creating an __init__.py in the data folder would also
+            # stop the warning, but code that lists the files in that folder would then get an extra file.
             yield DeclareByHand(in_words(edits))
 
     def _importable_folders(self, data: list[PackageFile], new_modules: list[PackageFile]) -> set[str]:
@@ -211,9 +225,10 @@ class SetuptoolsRecipe(Recipe):
         return packages_of(self.project.in_packages) - packages_of(wanted) - self._shipped_packages
 
     def _create_init_files(self, files: list[PackageFile]) -> Iterator[Edit]:
-        """Create each missing __init__.py above the files, because `find_packages` skips a folder without one.
+        """Create the missing __init__.py files above these modules, because `find_packages` skips folders that lack it.
 
-        A top-level folder without one is a namespace package, and must stay so. The finder is then changed instead.
+        A top-level folder without an __init__.py is a namespace package, and adding the file would break it. In that
+        case no file is created, and the finder is changed to accept namespace packages.
         """
         needed = set()
         for file in files:
@@ -241,6 +256,7 @@ class SetuptoolsRecipe(Recipe):
         yield from add(options.py_modules, top_level_modules(self.staying))
 
     def _exclude_package_data(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Add globs for the files to exclude-package-data, under the name of each file's package."""
         for package_folder, relative_paths in group_by_package(files, self.staying).items():
             package = dotted(package_folder)
             globs = []
@@ -250,6 +266,7 @@ class SetuptoolsRecipe(Recipe):
             yield from add(self._options.per_package("exclude_package_data", package), globs)
 
     def _drop_packages(self, names: list[str], kept: set[str]) -> Iterator[Edit]:
+        """Remove packages from the list `packages`, or exclude them in the finder. Those in `kept` must still ship."""
         options = self._options
         if not (options.has_finder or options.discovers_by_itself):
             yield from self._remove_listed(options.packages, names)
@@ -265,6 +282,7 @@ class SetuptoolsRecipe(Recipe):
         return [Remove(setting, name) for name in names if name in listed]
 
     def _add_package_data(self, files: list[PackageFile], new_modules: list[PackageFile]) -> Iterator[Edit]:
+        """Add globs for the files to package-data. `new_modules` are the modules that the same fix adds."""
         source_path_of = {file.path: file.source_path for file in files}
         shipped = self.project.shipped_beside(files) + new_modules
         for package_folder, relative_paths in group_by_package(files, shipped).items():
@@ -277,7 +295,10 @@ class SetuptoolsRecipe(Recipe):
             yield from add(setting, as_globs(cover(relative_paths, others)))
 
     def _stop_excluding_data(self, files: list[PackageFile]) -> Iterator[Edit]:
-        """Replace each pattern of exclude-package-data that matches one of the files by the other paths it matched."""
+        """Remove each pattern of exclude-package-data that matches one of the files.
+
+        The other files that a removed pattern matched must still be excluded, so they are listed by their paths.
+        """
         if not self._backend.excluded_data:
             return
         all_data = data_among(self.project.in_packages)

@@ -34,6 +34,7 @@ class SetuptoolsDeclarations(Declarations):
         return Setting("metadata", key, "setup.cfg"), section.get(key, [])
 
     def drop_py2_tag(self) -> Iterable[Edit]:
+        """Remove `universal` and `python-tag` from the options of bdist_wheel, in setup.cfg and pyproject.toml."""
         for key in _TAG_OPTIONS:
             for section in ("bdist_wheel", "wheel"):
                 if key in self._backend.section(section):

@@ -19,6 +19,7 @@ def manifest_edit(verb: _Verb, patterns: Iterable[Pattern]) -> AddCommands:
 
 
 def _command(verb: _Verb, pattern: Pattern) -> str:
+    """Return the line of MANIFEST.in for a pattern: "recursive-include data *.json" for data/**/*.json."""
     folder = _escaped(pattern.folder)
     if pattern.is_whole_folder:
         return f"graft {folder}" if verb == "include" else f"prune {folder}"

@@ -92,7 +92,9 @@ class Options:
     def data_belongs_in_the_manifest(self) -> bool:
         """Whether to list new data files in MANIFEST.in, and not in `package-data`.
 
-        That is done if the project lists its data there already, or if `package-data` would need an edit of setup.py.
+        MANIFEST.in works for the wheel only if include-package-data is on. It is then chosen in two cases: the project
+        has no `package-data` and already adds files in MANIFEST.in, or `package-data` would have to be edited in
+        setup.py.
         """
         if not self.includes_package_data:
             return False

@@ -111,10 +111,10 @@ def patterns_to_include(names: list[str], unwanted: set[str]) -> list[str]:
 
 
 def patterns_to_exclude(names: Iterable[str], kept: Collection[str]) -> list[str]:
-    """Return the finder's patterns that exclude these packages, and none of those in `kept`.
+    """Return patterns for the package finder's `exclude` that match `names`, and no package in `kept`.
 
-    Each pattern names the outermost package that holds nothing to keep. A package that has a subpackage to keep
-    is excluded alone, without its subpackages.
+    The patterns are as wide as possible. If only "a" is kept, "a.tests.unit" gives ["a.tests", "a.tests.*"]. If "a.b.c"
+    is kept, "a.b" gives only ["a.b"], so that its subpackages are still found.
     """
     needed = set(kept)
     for name in kept:

@@ -23,10 +23,12 @@ class UvRecipe(Recipe):
     backend_class = Uv
 
     def ship(self, files: list[PackageFile]) -> Iterator[Edit]:
+        """Narrow the exclusions that match the files, and add missing top-level modules to `module-name`."""
         paths = source_paths(files)
         yield from self._stop_excluding(_SOURCE_EXCLUDE, paths, self.project.files)
         yield from self._stop_excluding(_WHEEL_EXCLUDE, paths, self.package_paths)
-        # If an exclusion explains why a whole module is absent, then `module-name` is not the cause.
+        # A top-level package that is missing from the wheel has to be added to `module-name`, unless it is missing
+        # because an exclusion matches it. Such exclusions were narrowed above.
         unlisted = [file for file in self.project.in_lost_packages(files) if not self.project.backend.excludes(file)]
         if unlisted:
             yield from self._add_modules(top_level_names(unlisted))
@@ -64,7 +66,10 @@ def _excludes(pattern: str, path: str) -> bool:
 
 
 def _as_exclusions(patterns: list[Pattern]) -> list[str]:
-    """Write patterns as exclusions. Each is a glob, since a folder's path excludes nothing in `wheel-exclude`."""
+    """Return the patterns in the syntax of uv's `source-exclude` and `wheel-exclude`.
+
+    A whole folder is written as the glob /data/**/*, because the plain path /data excludes nothing in `wheel-exclude`.
+    """
     exclusions = []
     for pattern in patterns:
         matches_anywhere = pattern.is_deep and not pattern.folder

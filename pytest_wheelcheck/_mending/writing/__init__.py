@@ -54,7 +54,11 @@ def read_contents(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
 
 
 def own_setting(file: Path, *keys: str) -> Setting:
-    """Return one of wheelcheck's own settings in a file, for keys such as "ignore" or "per-file-ignores", "a/b.py"."""
+    """Return the `Setting` for one of wheelcheck's own options in a file.
+
+    `keys` is the path to the option. In pyproject.toml, ("per-file-ignores", "a/b.py") gives the key "a/b.py" in the
+    table [tool.wheelcheck.per-file-ignores].
+    """
     # A settings file other than pyproject.toml may have its keys at the top, without [tool.wheelcheck].
     has_heading = file.name == "pyproject.toml" or (file.is_file() and "tool" in read_toml(file))
     if has_heading:
@@ -72,6 +76,7 @@ def _file_of(edit: Edit) -> str | None:
 
 
 def _with_edit(text: str, edit: Edit) -> str:
+    """Return a file's text after one edit, using the editor for that kind of edit and that file's format."""
     if isinstance(edit, Change):
         change = edit_setup_cfg if edit.setting.file == "setup.cfg" else edit_toml
         return change(text, edit)
@@ -92,7 +97,10 @@ def _with_edit(text: str, edit: Edit) -> str:
 
 
 def _with_commands(manifest: str, commands: Sequence[str]) -> str:
-    """Append commands to a MANIFEST.in. After a final backslash, only an empty line starts a new command."""
+    """Return the text of a MANIFEST.in with the commands appended.
+
+    If the last command ends in a backslash, the next line would continue it. An empty line is then put in between.
+    """
     lines = [line for line in manifest.splitlines() if not line.lstrip().startswith("#")]
     gap = "\n" if lines and lines[-1].endswith("\\") else ""
     return with_final_newline(manifest) + gap + with_final_newline("\n".join(commands))

@@ -155,7 +155,11 @@ def _has_a_value(line: str) -> bool:
 
 
 def _new_list(head: str, value: str, edit: Add | Remove) -> list[str]:
-    """Return the lines for a list that was empty or on one line. A list with commas stays on one line if it can."""
+    """Return the lines of an option after the edit, for an option whose `value` was empty or on one line.
+
+    `head` is the start of the option, such as "packages =". A value such as "a, b" remains on one line, unless an item
+    contains a comma. In every other case, each item gets a line of its own.
+    """
     items = _items_after(_items_in(value, edit.setting), edit)
     uses_commas = bool(value) and _separator(edit.setting) == ","
     if uses_commas and not any("," in item for item in items):

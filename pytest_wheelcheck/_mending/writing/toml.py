@@ -95,7 +95,8 @@ def _parses_to(text: str, expected: dict[str, Any], edit: Change | Prune | Repla
     try:
         document = parse_toml(text, edit.setting.file)
         if isinstance(edit, Remove):
-            # A list of [[tables]] disappears with its last entry. This puts back the empty list that is expected.
+            # Removing the last [[table]] of a list removes the key too, whereas `expected` has an empty list there.
+            # `_list_in` creates that empty list, so that the two documents are equal.
             _list_in(document, edit.setting)
     except WheelcheckError:
         return False
@@ -158,6 +159,7 @@ def _wants_one_per_line(edit: Change) -> bool:
 
 
 def _candidates_by_tomlkit(text: str, edit: Change) -> Iterator[str]:
+    """Yield the text as tomlkit edits it. A list of [[tables]] is edited as text, which gives several candidates."""
     key = edit.setting.key
     document = tomlkit.parse(text)
     table: Any = document
@@ -166,7 +168,8 @@ def _candidates_by_tomlkit(text: str, edit: Change) -> Iterator[str]:
             table = table[int(name)]
             continue
         if name not in table:
-            # A new heading was tried first. That fails inside an inline table, so this table is inline too.
+            # `_candidates` has already tried to add the table under a new [heading]. That is invalid if the parent is
+            # an inline table, so here the missing table is created inline.
             table[name] = tomlkit.inline_table()
         table = table[name]
     if isinstance(edit, Set) or key not in table:
@@ -183,9 +186,10 @@ def _candidates_by_tomlkit(text: str, edit: Change) -> Iterator[str]:
 
 
 def _candidates_with_a_dotted_key(text: str, edit: Add | Set) -> Iterator[str]:
-    """Yield texts that have the key as a dotted name, such as `wheelcheck.ignore = []` below [tool].
+    """Yield texts in which the setting is added as a dotted key, such as `wheelcheck.ignore = []` below [tool].
 
-    Each length of the name is tried at the top of the file, and below each heading.
+    The line is inserted at the top of the file and below each heading in turn. At each place, every form of the key is
+    tried: `tool.wheelcheck.ignore`, `wheelcheck.ignore` and `ignore`.
     """
     text = with_final_newline(text)
     assignment = _assignment(edit)
@@ -197,7 +201,11 @@ def _candidates_with_a_dotted_key(text: str, edit: Add | Set) -> Iterator[str]:
 
 
 def _candidates_among_tables(text: str, edit: Add | Remove, present: list[Any]) -> Iterator[str]:
-    """Edit a list of [[tables]] as text, since tomlkit treats the comments above the next heading as part of it."""
+    """Yield texts in which a [[table]] is added to a list of tables, or removed from it.
+
+    tomlkit is not used for this. It treats the comments above the next heading as part of the preceding table, so it
+    would remove them with that table, or separate them from their heading.
+    """
     heading = f"[[{edit.setting.table}.{edit.setting.key}]]"
     for block in re.finditer(rf"(?m)^{re.escape(heading)}.*\n{_BODY_OF_A_TABLE}", text):
         if isinstance(edit, Remove):
@@ -212,6 +220,7 @@ def _candidates_among_tables(text: str, edit: Add | Remove, present: list[Any]) 
 
 
 def _apply_to_list(entries: list[Any], edit: Add | Remove) -> None:
+    """Change the list in place: remove every copy of an entry, or append the entries that it lacks."""
     if isinstance(edit, Remove):
         while edit.entry in entries:
             entries.remove(edit.entry)
