@@ -52,7 +52,10 @@ class Entry(NamedTuple):
 
 
 def key_of(*parts: object) -> str:
-    """Hash values into a key. Settings, variables and URLs may hold secrets, so they reach the disk only this way."""
+    """Return a cache key, which is a hash of the values.
+
+    The values may hold secrets, as settings, variables and URLs do. Only their hash is written to the disk.
+    """
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
@@ -90,14 +93,17 @@ def find(key: str, max_age: float = float("inf")) -> Entry | None:
 
 
 def forget(key: str) -> None:
-    """Keep `find` from returning the present entries for a key. Their files stay, since a run may be reading them."""
+    """Invalidate the existing entries for a key, so that `find` does not return them.
+
+    Only their manifests are deleted, because another run may be reading their other files.
+    """
     for manifest in root().glob(f"{key}-*/{_MANIFEST}"):
         manifest.unlink(missing_ok=True)
 
 
 @contextmanager
 def staging() -> Iterator[Path]:
-    """Make a folder to fill and `publish`. It is removed if it is not published."""
+    """Yield a new folder in which to prepare a cache entry. It is deleted on exit unless `publish` was called on it."""
     folder = Path(tempfile.mkdtemp(prefix="partial.", dir=root()))
     try:
         yield folder
@@ -204,6 +210,7 @@ def _size(folder: Path) -> int:
 
 
 def _default_root(name: str) -> Path:
+    """Return the folder `name` in the user's cache folder, or in the temporary folder if that cannot be written."""
     from platformdirs import user_cache_path
 
     try:

@@ -50,7 +50,8 @@ def _replaces_the_code(wheel: WheelFile, name: str) -> bool:
     has_absolute_path = re.search(rb"(?m)^(/|[A-Za-z]:[/\\]|\\\\)", pth_content)
     if not has_absolute_path:
         return False
-    # An editable wheel may have a generated _version.py or an extension. Only a regular wheel has whole packages.
+    # An editable wheel may contain a generated _version.py or an extension module inside a package's folder. But an
+    # __init__.py or a top-level module shows that the wheel has the project's code, and is not editable.
     for path in wheel.layout.site:
         is_top_level_module = "/" not in path and path.endswith(".py")
         if is_top_level_module or path.endswith("/__init__.py"):

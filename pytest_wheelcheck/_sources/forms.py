@@ -36,7 +36,9 @@ class Form:
     kind: Literal["wheel", "sdist", "project", "wheel-url", "sdist-url", "requirement", "installed"]
     location: str = field(repr=False)
     sha256: str | None = None
-    is_in_wheelhouse: bool = False  # The file was found through a folder or a glob, so an sdist is not built.
+    # This is true for a file that was found with wheels in a folder or by a glob, such as dist/*. An sdist that is
+    # found in this way is not built.
+    is_in_wheelhouse: bool = False
 
     @property
     def can_build(self) -> bool:
@@ -49,7 +51,7 @@ def shown(source: object) -> str:
 
 
 def parse(source: object, base: Path) -> list[Form]:
-    """Parse a SOURCE into one form for each wheel that it gives."""
+    """Parse a SOURCE into a `Form` for each wheel that it stands for. A folder or a glob may give several."""
     forms = []
     for form in parse_all(source, base):
         is_sdist_beside_wheels = form.kind == "sdist" and form.is_in_wheelhouse
@@ -59,7 +61,7 @@ def parse(source: object, base: Path) -> list[Form]:
 
 
 def parse_all(source: object, base: Path) -> list[Form]:
-    """Parse a SOURCE as `parse` does, and include the sdists that lie beside its wheels."""
+    """Parse a SOURCE as `parse` does, but also return the sdists in a folder or glob of wheels, such as dist/."""
     text = os.fspath(source) if isinstance(source, os.PathLike) else source
     if not isinstance(text, str) or not text.strip() or "\0" in text:
         raise WheelcheckError(f"expected a wheel, an sdist, a folder, a URL or a requirement, not {source!r}")
@@ -130,6 +132,7 @@ def _parse_sha256(value: object) -> str:
 
 
 def _parse_url(text: str) -> Form:
+    """Parse the URL of a wheel or an sdist, which may start with "name @ " and end with "#sha256=..."."""
     url = re.sub(r"^[\w.-]+\s*(\[[^]]*\])?\s*@\s*(?=[\w+]+://)", "", text)  # Drop the start of 'name @ URL'.
     if not url.lower().startswith(("http://", "https://", "file://")):
         raise WheelcheckError(f"cannot fetch {shown(url)}: only http, https and file URLs; clone a repository first")
@@ -164,10 +167,12 @@ def _parse_file(path: Path) -> Form:
 
 
 def _parse_folder(folder: Path) -> list[Form]:
+    """Return the folder as a project to build, or else the wheels and sdists in it. Raise if it has no wheel."""
     try:
         if is_project(folder):
             return [Form("project", str(folder))]
-        files = sorted(path for path in folder.iterdir() if not path.is_dir())  # A broken link stays, to be reported.
+        # A broken symbolic link is listed too, so that it is reported when it is opened.
+        files = sorted(path for path in folder.iterdir() if not path.is_dir())
     except OSError as error:
         raise WheelcheckError(printable(f"cannot read {folder}: {error.strerror}")) from None
     if wheelhouse := _wheelhouse_forms(files):
@@ -187,8 +192,9 @@ def _parse_folder(folder: Path) -> list[Form]:
 
 
 def _parse_glob(pattern: str, base: Path) -> list[Form]:
+    """Return the wheels and sdists that a glob matches. If it matches no wheel, the sdists are to be built."""
     paths = sorted(base / name for name in glob_files(pattern, base))
-    # 'dist/*' means the wheels and the sdists as they are, and not the logs beside them.
+    # If a glob such as dist/* matches a wheel, its sdists are not built, and other files such as logs are ignored.
     if wheelhouse := _wheelhouse_forms(paths):
         return wheelhouse
     sdists_to_build = [Form("sdist", str(path)) for path in paths if path.name.endswith(SDIST_SUFFIXES)]
@@ -216,6 +222,7 @@ def _wheelhouse_forms(paths: list[Path]) -> list[Form]:
 
 
 def _no_such_path(text: str, path: Path) -> str:
+    """Return the message for a path that does not exist, with suggestions for what the user may have meant."""
     message = f"{path} does not exist"
     if os.access(path.parent, os.R_OK) and path.parent.is_dir():
         message += did_you_mean(path.name, [entry.name for entry in path.parent.iterdir()])

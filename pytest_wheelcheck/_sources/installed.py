@@ -1,4 +1,8 @@
-"""The SOURCE installed:NAME, which gives the wheel that was installed, or else the installed files as a new wheel."""
+"""Getting a wheel for the SOURCE installed:NAME.
+
+If the wheel file that was installed still exists and matches the installed files, it is used. Otherwise the installed
+files are packed into a new wheel.
+"""
 
 from __future__ import annotations
 

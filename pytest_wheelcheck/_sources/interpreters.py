@@ -52,7 +52,10 @@ class Interpreter(NamedTuple):
 
 
 def find(python: str | None, root: Path) -> Interpreter:
-    """Find the interpreter for a version, a command's name, or a path relative to `root`. None is the running one."""
+    """Find a Python by its version ("3.12"), its command ("pypy3"), or its path, which is relative to `root`.
+
+    If `python` is None, return the running interpreter.
+    """
     if not python:
         return _running_interpreter()
     version_match = re.fullmatch(r"(\d+(?:\.\d+){0,2})(t?)", python)

@@ -17,13 +17,14 @@ class Origin:
     sdist: Path | None = None
     # The file is our repacking of an installed distribution, so its size and hash are not those of the original.
     installed: bool = False
-    include: tuple[str, ...] = ()  # The build setting that names untracked files which are meant to be shipped.
+    # The patterns of the build setting `include`. They name files that git does not track, but that are meant to ship.
+    include: tuple[str, ...] = ()
     log_was_named: bool = False  # The user gave the log, for a wheel that was built elsewhere.
     by_tox: bool = False  # tox made the wheel from `checkout`, or made the sdist that we built it from.
 
     @property
     def is_for_testing(self) -> bool:
-        """Whether wheelcheck or tox built the wheel from a checkout. Nobody uploads such a wheel."""
+        """Whether wheelcheck or tox built the wheel from a checkout, so that it is only tested and never uploaded."""
         return self.checkout is not None
 
     @property

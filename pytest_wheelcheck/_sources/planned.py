@@ -1,6 +1,7 @@
-"""Plans for getting a wheel. Nothing is built or downloaded until the wheel is asked for.
+"""Plans for getting a wheel. Nothing is built or downloaded until `Planned.get` is called.
 
-Even `wheelcheck check x.whl` loads this module, so the code that builds or fetches is imported only when needed.
+Every run imports this module, even `wheelcheck check x.whl`, which builds and fetches nothing. To keep such runs fast,
+the code for building and fetching is imported inside the functions that need it.
 """
 
 from __future__ import annotations
@@ -64,7 +65,11 @@ class Planned:
 
     @property
     def label(self) -> str:
-        """The wheel's tags if they are known beforehand, or else "built", "installed" or "fetched"."""
+        """A short name for the wheel that is known before it is obtained.
+
+        It is the tags in the file name, such as "py3-none-any". If the file name is not known yet, it is "built",
+        "installed" or "fetched".
+        """
         if self.builds:
             return "built"
         if self.form.kind == "installed":
@@ -133,7 +138,11 @@ def plan_fetch(
 
 
 def plan_comparable(source: str, wheel: WheelName, settings: Settings, base: Path) -> Planned:
-    """Plan the one wheel of a SOURCE that is best to compare with `wheel`."""
+    """Return the plan for getting the wheel that `wheel` is to be compared with.
+
+    `source` is a SOURCE, such as a folder of wheels or a requirement. If it offers several wheels, the choice goes by
+    version, and then by how similar their tags are to those of `wheel`.
+    """
     parsed = forms.parse(source, base)
     if len(parsed) > 1 or parsed[0].is_in_wheelhouse:
         by_name = {Path(form.location).name: form for form in parsed}
@@ -156,7 +165,8 @@ def _plan(form: Form, settings: Settings, preference: fit.Preference) -> Planned
 def _plan_build(form: Form, settings: Settings, arguments: Mapping[str, object]) -> Planned:
     is_another_project = form.kind == "project" and Path(form.location) != settings.root
     if is_another_project and settings.build == BuildSettings():
-        settings = load_settings(Path(form.location))  # A project in another folder is built with its own settings.
+        # The project is in another folder, and our settings have no build options. So the project's own settings apply.
+        settings = load_settings(Path(form.location))
     return Planned(form, with_arguments(settings.build, arguments), settings.root)
 
 

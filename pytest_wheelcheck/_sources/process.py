@@ -102,7 +102,11 @@ else:
 
     @contextmanager
     def _ended_with_us(group: int) -> Iterator[None]:
-        """End a process group even if we get SIGKILL. A shell waits for a line from us, and kills the group on EOF."""
+        """Make sure that a process group is killed if our own process dies inside the block, even by SIGKILL.
+
+        A watchdog shell reads from a pipe. When we leave the block, we write a line to the pipe and the shell exits. If
+        we die first, the shell reads the end of the file, and kills the group.
+        """
         if not os.access("/bin/sh", os.X_OK):
             yield
             return
@@ -120,6 +124,7 @@ else:
                 watcher.communicate(b"\n")
 
     def _end_tree(process: subprocess.Popen[bytes]) -> None:
+        """Send SIGTERM to the process and its descendants, and SIGKILL once it exits or `_GRACE` has passed."""
         # Tools such as ninja give their children process groups of their own.
         groups = _groups_below(process.pid)
         try:

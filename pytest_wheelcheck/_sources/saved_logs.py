@@ -26,7 +26,11 @@ def hash_line(wheel: Path) -> bytes:
 
 
 def find_log(wheel: Path) -> Path | None:
-    """Return the log that `wheelcheck build` saved for this very file, or else one that the user put beside it."""
+    """Return the wheel's build log, or None if it has none.
+
+    The log is NAME.whl.log in LOG_FOLDER, where `wheelcheck build` saves it, or else beside the wheel. A log that
+    records the hash of a different build of the wheel is skipped.
+    """
     for folder in (wheel.parent / LOG_FOLDER, wheel.parent):
         log = folder / log_name(wheel)
         if os.access(log, os.R_OK) and log.is_file() and not is_of_another_build(log, wheel):
@@ -41,6 +45,7 @@ def is_of_another_build(log: Path, wheel: Path) -> bool:
 
 
 def _recorded_hash(log: Path, wheel: Path) -> str | None:
+    """Return the wheel's sha256 from the last line of the log, or None if the log does not end with such a line."""
     if not log.is_file():
         return None  # The log may be a pipe, which can be read only once.
     with log.open("rb") as file:

@@ -70,7 +70,10 @@ def _has_project_file(folder: Path) -> bool:
 
 
 def unpack_beside_others(sdist: Path, folder: Path) -> Path:
-    """Unpack an sdist into a folder that may hold other files: completely or not at all, and replacing nothing."""
+    """Unpack an sdist into a folder that may already hold files, and return the project's folder.
+
+    No existing file is overwritten. If the sdist cannot be unpacked completely, none of its files is left there.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
@@ -102,6 +105,7 @@ class _Writer:
         return self._folder / os.fsdecode(name.encode("utf-8", "surrogateescape"))
 
     def write(self, name: str, stream: IO[bytes], size: int, mode: int, mtime: float | None = None) -> None:
+        """Write one member from `stream`. Raise ValueError if it would exceed the limit on total size or on count."""
         self._size += size
         self._members += 1
         if self._size > _limits.UNPACKED_SIZE or self._members > _limits.MEMBERS:
@@ -128,6 +132,7 @@ def _unzip(sdist: Path, writer: _Writer) -> None:
 
 
 def _untar(sdist: Path, writer: _Writer) -> None:
+    """Write the files of a tar archive. Each link is written last, as a copy of the file or folder it points to."""
     with tarfile.open(sdist, encoding="utf-8") as archive:
         files: dict[str, tarfile.TarInfo] = {}
         links = {}

@@ -34,9 +34,10 @@ __tracebackhide__ = hide_expected
 
 
 class _Input(NamedTuple):
-    """What is built. `path` is an sdist or a project folder, and `name` describes it in messages.
+    """The sdist or project folder that is to be built, at `path`. `name` describes it in messages.
 
-    A project folder has a `checkout`, and a `tree` of the files to copy unless it is built in place.
+    `checkout` is set for a project folder. `tree` lists the files to copy, and is None for an sdist or an in-tree
+    build.
     """
 
     name: str
@@ -53,7 +54,7 @@ def wheel(form: Form, options: BuildSettings, root: Path, rebuild: bool, progres
 
 
 def sdist_alone(form: Form, options: BuildSettings, root: Path, progress: Progress) -> Path:
-    """Build the sdist of a project whose wheel cannot be built from that sdist."""
+    """Build only the sdist of a project. This lets the sdist be checked after building a wheel from it has failed."""
     with _started(form, options, root, rebuild=False, progress=progress) as build:
         return build.sdist_alone()
 
@@ -70,7 +71,7 @@ def fingerprint(form: Form, options: BuildSettings) -> str | None:
 
 @contextmanager
 def _started(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Iterator[_Build]:
-    """Give a build its temporary folders, and turn a failed step into the error that explains it."""
+    """Yield a `_Build`, and clean up after it. A `StepFailed` in the block becomes a `BuildFailed` with the log."""
     python = interpreters.find(options.python, root)
     source = _input_for(form, options)
     with ExitStack() as cleanup:
@@ -82,6 +83,7 @@ def _started(form: Form, options: BuildSettings, root: Path, rebuild: bool, prog
 
 
 def _input_for(form: Form, options: BuildSettings) -> _Input:
+    """Return what is to be built. The sdist of a requirement or a URL is downloaded first."""
     if form.kind in ("requirement", "sdist-url"):
         from ..index import fetch
 
@@ -126,6 +128,7 @@ class _Build:
         self._frontend = Frontend(options, python, self._runner, self._work, renew=rebuild)
 
     def wheel(self) -> Found:
+        """Build the wheel, by way of an sdist if the mode is "sdist", and store it in the cache."""
         folder = self._prepare_folder()
         # Progress is printed only after the copy is made, because our output may be redirected into the project.
         self._progress(f"building a wheel {self._description()}")
@@ -134,7 +137,8 @@ class _Build:
         if self._options.mode != "sdist":
             self._frontend.wheel(folder)
             return self._cache_wheel(reuse_key=None)
-        # One command can make both the sdist and the wheel, but reuse has to look at the sdist in between.
+        # A front end can make the sdist and the wheel in one command. That is not done with `reuse`, because the
+        # sdist's contents are needed first, to look for a cached wheel.
         if not self._options.reuse and self._frontend.sdist_and_wheel(folder):
             return self._cache_wheel(reuse_key=None)
         sdist = self._frontend.sdist(folder)
@@ -179,6 +183,7 @@ class _Build:
             raise self._runner.own_failure(str(error)) from None
 
     def _wheel_of_sdist(self, unpacked: Path) -> Found:
+        """Build the wheel of an unpacked sdist. With `reuse`, a cached wheel of the same sdist is used instead."""
         key = None
         if self._options.reuse:
             key = reuse.key_for(unpacked, self._source.path, self._options, self._python)
@@ -186,7 +191,8 @@ class _Build:
             entry = None if self._rebuild else reuse.find(key)
             if entry:
                 return self._reused(entry)
-            cache.forget(key)  # If this build fails, a later run must not reuse the older wheel.
+            # Invalidate any wheel that is cached for this key, so that a later run cannot reuse it if this build fails.
+            cache.forget(key)
         self._frontend.wheel(unpacked)
         return self._cache_wheel(key)
 
@@ -214,7 +220,7 @@ class _Build:
         return self._wheel_in(self._cache_output(reuse_key), f"built {self._description()}")
 
     def _cache_output(self, reuse_key: str | None) -> cache.Entry:
-        """Move what was built into the cache. Without a key, no later run will find it."""
+        """Move the wheel and sdist into a new cache entry. If `reuse_key` is None, no later run can look it up."""
         output = self._frontend.output
         for product in (*output.glob("*.whl"), *output.glob("*.tar.gz")):
             shutil.move(product, self._results)
@@ -259,14 +265,17 @@ class _Build:
 
     def _confining_variables(self) -> dict[str, str]:
         """Return the variables that keep git and temporary files within the build's own folders."""
-        ceilings = [self._work.parent]  # git must not find a repository that only surrounds the source.
+        # git searches parent folders for a repository. It must not find an unrelated one above the source, from which
+        # the build could take a wrong version.
+        ceilings = [self._work.parent]
         checkout = self._source.checkout
         is_built_in_place = self._source.tree is None
         if checkout and is_built_in_place and checkout.repository is None:
             ceilings.append(checkout.folder.parent)
         env = {"GIT_CEILING_DIRECTORIES": os.pathsep.join(map(str, ceilings))}
-        # With its own temporary folder, an interrupted build leaves nothing behind. sccache is the exception,
-        # because its server outlives the build and goes on using the folder.
+        # The build gets a temporary folder inside our work folder, so that its files are deleted even if it is
+        # interrupted. That is not done if sccache is installed, because sccache's server outlives the build and would
+        # keep using the deleted folder.
         if not shutil.which("sccache"):
             (self._work / "tmp").mkdir()
             env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._work / "tmp"))

@@ -29,9 +29,10 @@ _PACKAGE_SOURCES = re.compile(r"(?i)constraint|requirement|find.links")
 
 
 def of_installation(requirements: Sequence[str], options: BuildSettings) -> str:
-    """Return a hash of the local inputs that decide what installing the requirements gives.
+    """Return a hash of everything on this machine that affects which packages the requirements install.
 
-    A new release on an index does not change the hash.
+    It covers local packages, constraints, and the configuration and variables of pip and uv. A new release on an index
+    does not change the hash.
     """
     variables = environment.for_build(options.env)
     local_files = _LocalFiles()
@@ -75,7 +76,7 @@ def local_paths(requirements: Iterable[str]) -> list[Path]:
 
 
 def has_local_requirements(project: Path) -> bool:
-    """Return whether a project's build requirements come from this machine, as uv reads them."""
+    """Return whether a build requirement is a local path, or uv is set to look for one in a local folder."""
     return bool(local_paths(build_requirements(project)) or of_uv_sources(project, project))
 
 
@@ -85,7 +86,11 @@ def build_requirements(project: Path) -> list[str]:
 
 
 def of_uv_sources(folder: Path, project: Path) -> list[Path]:
-    """Return the local places from which uv takes build requirements. `folder` is `project`, or a copy of it."""
+    """Return the local paths that `find-links` and `sources` in [tool.uv] give for the build requirements.
+
+    pyproject.toml is read from `folder`, which may be an unpacked sdist. Relative paths in it are resolved against
+    `project`, the original folder.
+    """
     configuration = backend_of(read_configuration(folder)).configuration
     locations = configuration.strings("tool.uv.find-links")
     sources = as_table(configuration.value("tool.uv.sources"))
@@ -181,6 +186,7 @@ def _paths_in(text: str, *bases: Path) -> Iterator[Path]:
 
 
 def _path_of(url: str) -> str:
+    """Return the local path of a file: URL, or an empty string if the URL is invalid."""
     from urllib.request import url2pathname
 
     with suppress(ValueError, OSError):
@@ -194,7 +200,7 @@ def _path_of(url: str) -> str:
 def _state(path: Path) -> object:
     """Return a value that changes when the file does. It is None for anything but a regular file."""
     with suppress(OSError):
-        # The kernel's files claim to be empty, and reading one may never end.
+        # A file of size 0 is not read. Files in /proc report that size, and reading one of them may block for ever.
         if path.is_file() and 0 < path.stat().st_size <= _MAX_HASHED_SIZE:
             return file_hash(path)
     return environment.stamp(path) if path.is_file() else None

@@ -64,7 +64,10 @@ def stamp(path: str | Path) -> object:
 
 
 def configuration_files(env: Mapping[str, str]) -> Iterator[Path]:
-    """Yield the places where pip and uv may have settings. To ask pip would take longer than a small build."""
+    """Yield every path at which pip or uv may have a configuration file, whether or not the file exists.
+
+    `pip config debug` would give the exact paths, but running it takes longer than a small build.
+    """
     from platformdirs import site_config_dir, user_config_path
 
     home = Path(os.path.expanduser("~"))  # noqa: PTH111 - never raises

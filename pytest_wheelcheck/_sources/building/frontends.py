@@ -25,7 +25,8 @@ __tracebackhide__ = hide_expected
 _BUILD_WITH_CONSTRAINTS = Version("1.4.1")
 _PIP_WITH_BUILD_CONSTRAINTS = Version("25.3")
 _PIP_WITH_REPEATED_SETTINGS = Version("23.1")
-# An older Python may not run the pyproject-hooks that we have, so it gets a release of build that supports it.
+# We call a backend's hooks ourselves only from this Python version on. Our pyproject-hooks may not run on an older
+# Python, so a release of pypa/build that supports that Python is installed and run instead.
 _OLDEST_PYTHON_FOR_HOOKS = (3, 10)
 
 
@@ -42,10 +43,11 @@ def fingerprint(options: BuildSettings) -> object:
 
 
 class Frontend:
-    """Builds into the folder `output`, or raises `StepFailed`. With `renew`, no earlier build environment is used.
+    """Builds sdists and wheels into the folder `output`, or raises `StepFailed`.
 
-    The front end "build" uses kept environments. pip and uv make their own, because a user who chooses one of them
-    wants to test what that tool does.
+    With the front end "build", the build environments are cached between runs. pip and uv create their own
+    environments, because a user who chooses one of those tools wants to test what it does. With `renew`, no environment
+    or build requirement from an earlier run is reused.
     """
 
     def __init__(self, options: BuildSettings, python: Interpreter, runner: Runner, work: Path, renew: bool) -> None:
@@ -58,13 +60,18 @@ class Frontend:
         self._renew = renew
 
     def sdist_and_wheel(self, project: Path) -> bool:
-        """Make an sdist and a wheel from it, if one command does both. Return whether it did."""
+        """Build an sdist, and a wheel from it, with a single command, and return True.
+
+        Return False without building if the two have to be built separately. That is so with pip, and when we call the
+        backend's hooks ourselves.
+        """
         if self._options.frontend == "pip" or self._build_system(project):
             return False
         self._run(self._commands.sdist_and_wheel(project))
         return True
 
     def sdist(self, project: Path) -> Path:
+        """Build an sdist and return its path. pip makes no sdists, so the front end "build" stands in for it."""
         system = self._build_system(project)
         if system:
             self.isolated.build("sdist", project, system, self.output)
@@ -91,7 +98,7 @@ class Frontend:
             self._runner.write(f"Successfully built {' and '.join([*sdists, *wheels])}")
 
     def _build_system(self, project: Path) -> BuildSystem | None:
-        """Return the project's [build-system] if we call its backend ourselves, and None if a command does."""
+        """Return the project's [build-system] if `IsolatedBuilder` can build it, or None if a front end has to run."""
         options = self._options
         if options.frontend == "uv" or not options.isolation or self._python.version < _OLDEST_PYTHON_FOR_HOOKS:
             return None
@@ -122,7 +129,7 @@ class _Commands:
             if self._has_options_for_constraints():
                 self._constraints = file
             else:
-                # The variable replaces the user's own constraints, so it has to name them too.
+                # Setting PIP_CONSTRAINT overrides the user's constraint files, so those are listed in it too.
                 user_files = options.env.get("PIP_CONSTRAINT", "").split() or pip_config.constraint_files()
                 self.env["PIP_CONSTRAINT"] = " ".join([*user_files, file.as_uri()])
 
@@ -156,13 +163,15 @@ class _Commands:
         return self._options.frontend == "uv" or not is_older("build", _BUILD_WITH_CONSTRAINTS, self._tools)
 
     def _build_or_uv(self, source: Path, *kind_flags: str) -> Command:
+        """Return the command line of `uv build` or of pypa/build. `kind_flags` is "--sdist", "--wheel" or nothing."""
         command: Command
         if self._options.frontend == "uv":
             command = [_uv(), "build", "--python", self._python.executable, "--project", source, "--no-progress"]
             command += ["--out-dir", self.output, *self._common_options("--no-build-isolation", "--config-setting")]
             if self._constraints:
                 command += ["--build-constraints", self._constraints.as_uri()]  # uv would split a path at its spaces.
-            # uv keeps the wheel of a local build requirement until its pyproject.toml changes, whatever its code does.
+            # uv caches the wheel of a build requirement that is a local folder, and does not rebuild it when only its
+            # code changes. --refresh makes uv rebuild it.
             if self._renew or cache_key.has_local_requirements(source):
                 command.append("--refresh")
         else:
@@ -189,7 +198,7 @@ class _Commands:
 
 
 def _needs_other_tools(options: BuildSettings, python: Interpreter) -> bool:
-    """Return whether the build and pip that are installed beside us cannot do this build."""
+    """Return whether the build needs a separate installation of build and pip, because our own cannot do it."""
     if options.frontend == "uv":
         return False
     if not python.is_ours:

@@ -1,7 +1,8 @@
-"""An isolated build in a kept environment: the steps of `python -m build`, and the same lines in the log.
+"""An isolated build that takes the steps of `python -m build` and logs the same lines, in a cached environment.
 
-pypa/build cannot keep an environment, and is not imported, since a project's own build.py could be taken for it. The
-backend's hooks (PEP 517) are called through pyproject-hooks, as pypa/build calls them.
+pypa/build is not run, because it creates a new environment for every build. It is not imported either, because `import
+build` could find a project's own build.py. The backend's hooks (PEP 517) are called through pyproject-hooks, as
+pypa/build calls them.
 """
 
 from __future__ import annotations
@@ -64,7 +65,7 @@ class BuildSystem(NamedTuple):
         requires = table.get("requires")
         folders = table.get("backend-path", [])
         backend = table.get("build-backend", cls().backend)
-        # Only a list of strings is equal to the list of the strings in it.
+        # `strings_in` drops all but the non-empty strings of a list. So a value that it changes has the wrong type.
         if requires != strings_in(requires) or folders != strings_in(folders) or not isinstance(backend, str):
             return None
         if not all((project / folder).is_dir() for folder in folders):
@@ -73,7 +74,10 @@ class BuildSystem(NamedTuple):
 
 
 class IsolatedBuilder:
-    """Calls a project's backend in kept environments. With `renew`, each environment is first made anew, once."""
+    """Calls a project's build backend in virtual environments that are cached between runs.
+
+    With `renew`, each environment is recreated the first time that this builder needs it, and is reused after that.
+    """
 
     def __init__(self, options: BuildSettings, python: Interpreter, runner: Runner, work: Path, renew: bool) -> None:
         self.requirements: set[str] = set()  # This has all that the project or its backend has required so far.
@@ -93,7 +97,9 @@ class IsolatedBuilder:
             self._runner.write(f"* Getting build dependencies for {kind}...")
             asked_for = self._call_hook(venv, project, system, f"get_requires_for_build_{kind}")
             dynamic = sorted(set(asked_for).difference(static))
-            if dynamic:  # These go into a second environment, because other projects share the first.
+            # The backend's extra requirements are installed in a second environment. The first must remain unchanged,
+            # because it is shared with other projects that have the same `requires`.
+            if dynamic:
                 venv = borrowed.enter_context(self._environment(static, dynamic))
             self.requirements.update(static, dynamic)
             self._log_list("Installed build dependency versions", _versions(venv, [*static, *dynamic]))
@@ -132,11 +138,13 @@ class IsolatedBuilder:
             self._runner.write(f"* {heading}:", *bullets)
 
     def _install(self, venv: Path, requirements: Sequence[str]) -> None:
+        """Install requirements into a build environment with pip, under the constraints of the build settings."""
         if not requirements:
             return
         command = [*self._pip(), "--python", venv_python(venv), "install"]
         command += ["--use-pep517", "--no-warn-script-location", "--no-compile"]
-        # Files keep the credentials in URLs off the command line.
+        # The requirements are passed in files, because their URLs may have credentials, and other users of the machine
+        # can read a command line.
         for option, lines in (("requirement", requirements), ("constraint", self._options.constraints)):
             if lines:
                 file = self._work / f"build-{option}s.txt"
@@ -144,18 +152,24 @@ class IsolatedBuilder:
                 command += [f"--{option}", file]
         self._run_quietly(command)
         for record in site_packages(venv).glob("*.dist-info/direct_url.json"):
-            record.unlink()  # A URL may have a token in its query, and no secret may stay in the cache.
+            # direct_url.json records the URL that a package came from, which may have a token in its query string. The
+            # environment is cached, so the file is deleted.
+            record.unlink()
 
     def _pip(self) -> Command:
         if not self._python.is_ours:
             return module(venv_python(tools_for(self._python)), "pip")
-        # pip runs without PYTHONPATH, but may be installed only there. So the command names pip's folder.
+        # `_run_quietly` clears PYTHONPATH, but our pip may be importable only through PYTHONPATH. So the command puts
+        # the folder that holds pip on sys.path explicitly.
         spec = find_spec("pip")
         folder = Path(spec.origin).parents[1] if spec and spec.origin else None
         return module(sys.executable, "pip", folder)
 
     def _run_quietly(self, command: Command, cwd: Path | None = None) -> None:
-        """Run a command that sets up an environment. Its output is not the project's, so only a failure logs it."""
+        """Run a command that sets up an environment, such as `pip install`.
+
+        Its output says nothing about the project, so it is copied into the build log only if the command fails.
+        """
         extra_env = {"PYTHONPATH": ""}  # Otherwise pip would count the packages on PYTHONPATH as installed.
         if "PIP_KEYRING_PROVIDER" not in self._runner.env and shutil.which("keyring"):
             extra_env["PIP_KEYRING_PROVIDER"] = "subprocess"

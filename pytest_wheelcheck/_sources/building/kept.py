@@ -1,10 +1,11 @@
-"""The build environments that are kept between runs.
+"""The build environments that are cached between runs.
 
-A virtual environment cannot be moved, and a build may write to it. So it is no ordinary entry of the cache:
+Other cache entries are renamed into place and never change. A virtual environment cannot be renamed, and a build may
+write to it, so these environments are managed differently:
 
-- One build at a time uses an environment, and holds its lock. A build that finds it locked takes or makes another.
-- A finished environment gets a seal, which lists the state of its files. One without a seal was left half made, and one
-  that does not match its seal was changed by a build. Both are thrown away.
+- Only one build at a time uses an environment, and holds its lock. A build that finds it locked uses another one.
+- When an environment is complete, a hash of its files' states is written to seal.json. If that file is missing, the
+  environment's creation was interrupted. If the hash differs, a build has modified it. In both cases it is deleted.
 """
 
 from __future__ import annotations
@@ -33,14 +34,18 @@ _SEAL = "seal.json"
 
 
 class KeptEnvironment(NamedTuple):
-    """A borrowed environment. `age` is in seconds, and is None if the environment has just been made."""
+    """A cached environment that one build is using. `age` is in seconds, and is None if it has just been created."""
 
     venv: Path
     age: float | None
 
 
 class _Seal(NamedTuple):
-    """The record of a finished environment: when it was made, a hash of its files' states, and its size in bytes."""
+    """The record that is written to seal.json when an environment is complete, so that later changes are detected.
+
+    `made` is the time of creation, `state` is a hash of its files' paths, sizes, modes and times, and `size` is its
+    size in bytes.
+    """
 
     made: float
     state: str
@@ -53,7 +58,10 @@ class _Seal(NamedTuple):
 
 @contextmanager
 def borrow(key: str, make: Callable[[Path], None]) -> Iterator[KeptEnvironment]:
-    """Lend an environment for a key to one build. If none is usable and free, `make` creates one at the given path."""
+    """Yield a cached environment for the key, locked so that no other build uses it.
+
+    If every valid environment for the key is in use, or there is none, `make` is called to create one at a given path.
+    """
     with _free_folder(key) as folder:
         venv = folder / "venv"
         seal = _intact_seal(folder)
@@ -74,14 +82,14 @@ def borrow(key: str, make: Callable[[Path], None]) -> Iterator[KeptEnvironment]:
 
 
 def discard(key: str) -> None:
-    """Stop lending the existing environments for a key. A build that is using one can finish."""
+    """Invalidate the cached environments for a key. A build that is using one of them can still finish."""
     for seal in cache.root(_FOLDER).glob(f"{key}-*/{_SEAL}"):
         seal.unlink(missing_ok=True)
 
 
 @contextmanager
 def _free_folder(key: str) -> Iterator[Path]:
-    """Lock the first of a key's folders that no other build is using. The folder need not exist."""
+    """Lock and yield the first of the folders KEY-0, KEY-1, ... that no other build is using. It may not exist yet."""
     for number in itertools.count():
         folder = cache.root(_FOLDER) / f"{key}-{number}"
         lock = _lock_of(folder)
@@ -120,7 +128,7 @@ def _read_seal(folder: Path) -> _Seal | None:
 
 
 def _intact_seal(folder: Path) -> _Seal | None:
-    """Return the seal of an environment that is finished, young enough and unchanged."""
+    """Return an environment's `_Seal` record. Return None if the environment is incomplete, expired or modified."""
     seal = _read_seal(folder)
     with suppress(OSError):
         if seal and not seal.is_expired and seal.state == cache.key_of(_files_of(folder / "venv")):
@@ -146,7 +154,9 @@ def _files_of(folder: str | Path) -> list[_FileState]:
             continue
         if entry.is_dir(follow_symlinks=False):
             files += [_FileState(entry.path), *_files_of(entry.path)]
-        elif entry.is_symlink():  # The interpreter is a link, and its target may be deleted.
+        elif entry.is_symlink():
+            # bin/python is a link to the base interpreter. The link's resolved target is recorded, so that the state
+            # changes if that interpreter is replaced by one elsewhere.
             files.append(_FileState(f"{entry.path} -> {os.path.realpath(entry)}"))
         else:
             status = entry.stat()
@@ -155,14 +165,16 @@ def _files_of(folder: str | Path) -> list[_FileState]:
 
 
 def _prune() -> None:
-    """Remove the environments that cannot be lent again, then the least recently used ones past the size limit."""
+    """Remove the environments that are incomplete or expired, then the least recently used ones past the size limit."""
     paths = []
     for path in cache.root(_FOLDER).iterdir():
         with suppress(OSError):  # Another process may be pruning too.
             paths.append((time.time() - path.stat().st_mtime, path))
     total_size = 0
     for idle, path in sorted(paths):
-        with suppress(OSError, NotImplementedError):  # The lock's Timeout is an OSError, so one in use is skipped.
+        # If a build is using an environment, locking it raises filelock's Timeout. That is an OSError, so the
+        # environment is skipped.
+        with suppress(OSError, NotImplementedError):
             if path.suffix == ".lock" and idle > cache.MAX_IDLE and not path.with_suffix("").exists():
                 path.unlink()
             elif path.is_dir():

@@ -15,7 +15,8 @@ from .. import cache
 from ..interpreters import Interpreter
 from . import cache_key, environment, frontends
 
-# Build requirements are seldom pinned and system libraries never, so no wheel is reused for longer.
+# A cached wheel expires after this time, because its key does not cover new releases of unpinned build requirements, or
+# upgrades of system libraries.
 MAX_AGE = cache.DAY
 
 _LOCAL_REQUIREMENTS = "local-requirements.json"

@@ -74,13 +74,16 @@ class Runner:
             raise self.tool_failure(status)
 
     def tool_failure(self, status: int) -> StepFailed:
-        """Return the error for a tool that failed. Its exit status is of interest only if the log shows no cause."""
+        """Return the error for a tool that exited with a non-zero status.
+
+        The message gives the status only if no cause of the failure can be found in the log.
+        """
         if open_log(self.log).cause:
             return StepFailed("the build failed")
         return StepFailed(f"the build failed with {process.describe_status(status)}")
 
     def own_failure(self, problem: str) -> StepFailed:
-        """End the log with a cause that no tool printed, and return the error for it."""
+        """Return the error for a failure that we detected ourselves, such as a timeout, and append it to the log."""
         self.write("", f"wheelcheck: error: {problem}")
         return StepFailed(problem)
 

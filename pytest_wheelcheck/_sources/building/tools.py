@@ -26,7 +26,8 @@ def module(python: str | Path, name: str, found_in: Path | None = None) -> Comma
     `found_in` is a folder or a wheel to put first on sys.path.
     """
     first = f"[{str(found_in)!a}]" if found_in else "[]"
-    others = "[each for each in sys.path if each not in ('', os.getcwd())]"  # PYTHONPATH=. adds the full path.
+    # The current folder is on sys.path as '', or by its absolute path if the user has set PYTHONPATH=".".
+    others = "[each for each in sys.path if each not in ('', os.getcwd())]"
     run = f"import runpy; runpy.run_module({name!r}, run_name='__main__', alter_sys=True)"
     return [python, "-c", f"import os, sys; sys.path[:] = {first} + {others}; {run}"]
 
@@ -41,7 +42,10 @@ def venv_python(folder: Path) -> Path:
 
 
 def is_older(name: str, release: Version, venv: Path | None = None) -> bool:
-    """Return whether the installed tool is older than `release`. It is looked up in `venv`, or else beside us."""
+    """Return whether the installed version of a tool is older than `release`.
+
+    The tool is looked up in `venv`, or in our own environment if `venv` is None.
+    """
     path = [str(site_packages(venv))] if venv else sys.path
     installed = next(iter(distributions(name=name, path=path)), None)
     return installed is not None and Version(installed.version) < release
@@ -72,7 +76,8 @@ def tools_for(python: Interpreter) -> Path:
 
 def _install_tools(python: Interpreter, target: Path) -> Command:
     """Return the command that installs build and pip for another interpreter into the folder `target`."""
-    # Our pip evaluates markers for our own Python, so the backports that build needs on older ones are named here.
+    # pip evaluates environment markers for the Python that it runs on, even with --python-version. It would skip the
+    # backports that build needs on an older Python, so they are listed explicitly.
     backports = ["tomli", "importlib-metadata", "typing-extensions"] if python.version < (3, 11) else []
     command = [*module(sys.executable, "pip"), "install", "--only-binary=:all:", "--no-warn-conflicts", "--no-compile"]
     command += ["--python-version", ".".join(map(str, python.version)), "--target", target]

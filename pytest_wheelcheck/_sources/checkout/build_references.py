@@ -47,7 +47,11 @@ class BuildReferences:
         return any(f"{folder}/__init__.py" in self._files for folder in parents(path))
 
     def feeds_the_wheel(self, folder: str) -> bool:
-        """Return whether a folder is in a package, is included by the backend's settings, or is named by the build."""
+        """Return whether the wheel probably needs the files in a folder.
+
+        That is so if the folder is in a package, or if the backend's settings or a build script refer to it. Folders of
+        tests, docs and examples do not count.
+        """
         if self.is_in_a_package(folder):
             return True
         if kinds_of_folders(f"{folder}/", "") & (_NOT_SHIPPED | Kind.TEST_SUPPORT):
@@ -82,7 +86,7 @@ class BuildReferences:
         return {"git", "submodule", "update"} <= self._script_words
 
     def _is_named(self, path: str) -> bool:
-        """Return whether the build names this path, or one below it."""
+        """Return whether a build script or an include setting mentions this path, or a path below it."""
         return path in self._named_paths or path in self._folders_of_named_paths
 
     @cached_property
@@ -101,7 +105,7 @@ class BuildReferences:
 
     @cached_property
     def _setting_words(self) -> set[str]:
-        """The words in the settings that can name the build's inputs."""
+        """The words in the build settings. Each may be the path or module name of a script that the build runs."""
         configuration = self.backend.configuration
         keys = ("build-system", "project.readme", "project.license", "project.license-files")
         values = [self.backend.settings, *self.backend.other_settings]
@@ -130,7 +134,9 @@ class BuildReferences:
         names = set()
         for word in words:
             stem = word.removesuffix(".py").replace(".", "/")
-            if not self.is_in_a_package(stem):  # A build reads a package's module only for the version.
+            # A module in one of the project's packages is not treated as a build script. A build usually refers to such
+            # a module only to read the version from it.
+            if not self.is_in_a_package(stem):
                 names.add(f"{stem}.py")
             for folder in self._backend_path:
                 names.add(posixpath.normpath(f"{folder}/{stem}.py"))

@@ -29,9 +29,10 @@ class Checkout:
 
     @cached_property
     def repository(self) -> Repository | None:
-        """The repository that tracks the project.
+        """The git repository that tracks the project, or None.
 
-        A repository that only surrounds the folder does not count, because a build would take a wrong version from it.
+        A repository in a parent folder does not count if it tracks no file of the project. A tool such as
+        setuptools-scm would take a wrong version from that unrelated repository.
         """
         if (self.folder / "PKG-INFO").exists() and not (self.folder / ".git").exists():
             return None  # The folder is an unpacked sdist.
@@ -91,7 +92,8 @@ class Checkout:
         digests = set()
         for name in source_paths(self.repository, "", untracked=False, seen=[]):
             path = self.repository.top / name
-            with suppress(OSError):  # The build cannot have copied a file that cannot be read.
+            # An unreadable file is skipped, since the build cannot have copied it into the wheel.
+            with suppress(OSError):
                 if path.is_file() and path.stat().st_size in sizes:
                     digests.add(bytes.fromhex(file_hash(path)))
         return digests

@@ -14,7 +14,8 @@ from ..._text import printable, redact
 
 __tracebackhide__ = hide_expected
 
-# git sets these while a hook runs. They would point every git command, also the build's, at the hook's repository.
+# git sets these variables when it runs a hook, such as pre-commit. If we run in a hook and passed them on, every git
+# command of ours or of the build would act on the user's repository, even inside a copy.
 LOCATION_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -45,7 +46,8 @@ class Repository:
         if b"not a git repository" in result.stderr or b"must be run in a work tree" in result.stderr:
             return None
         top = _output(folder, result).rstrip("\n")
-        # The result is spelt as `folder` is. On macOS and Windows, git's spelling can differ in case.
+        # The root is taken from the parents of `folder`, and not from git's output, so that paths can be compared with
+        # it. On macOS and Windows, git may print the same path in a different case.
         for parent in (folder, *folder.parents):
             if parent.samefile(top):
                 return cls(parent)
@@ -104,7 +106,8 @@ class Repository:
         if on_disk == committed:
             return
         submodule_commits = {path: self.index[path].split()[1] for path in self.submodules}
-        # With the committed files in the index again, `git describe --dirty` still sees that something differs.
+        # Reset the index to the original commit. It then differs from the replaced tree, so `git describe --dirty`
+        # still reports uncommitted changes, as it does in the user's checkout.
         self._git("read-tree", committed)
         for path, commit in submodule_commits.items():  # Tools read each submodule's commit from the index.
             self._git("update-index", "--add", "--cacheinfo", f"{_SUBMODULE},{commit},{path}")
@@ -144,7 +147,8 @@ class Repository:
         shared_indexes = [path.name for path in own.glob("sharedindex.*")]
         _copy_existing(["shallow", "info/exclude", "info/attributes"], common, target)
         _copy_existing(["index", "info/sparse-checkout", *shared_indexes], own, target)
-        # The index has the originals' inode numbers, so `git diff-index` would call every copy modified.
+        # The copied index has the inode numbers of the original files. Until it is refreshed, `git diff-index` reports
+        # every file in the copy as modified.
         _run(top, "update-index", "-q", "--refresh")
 
     def _config(self) -> str:

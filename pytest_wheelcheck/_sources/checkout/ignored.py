@@ -1,4 +1,7 @@
-"""The files that git ignores, which a backend may be told to ship all the same: translations, bundled JavaScript."""
+"""Choosing which git-ignored files to copy for a build.
+
+A backend may be configured to ship ignored files, such as compiled translations or bundled JavaScript.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +38,8 @@ class FolderSize(NamedTuple):
         return other.files <= self.files and other.size <= self.size
 
 
-# These limit what is copied: each ignored path that the build may use, and all other ignored paths together.
+# The first limit applies separately to each ignored file or folder that the build may use. The second applies to the
+# total of all the other ignored files.
 MOST_IN_REACH = FolderSize(100_000, 2 * 2**30)
 MOST_ELSEWHERE = FolderSize(5_000, 200 * 2**20)
 
@@ -64,9 +68,11 @@ class IgnoredFiles:
         self.left_out: list[str] = []
 
     def gather(self, source: Collection[str], included: Collection[str], references: BuildReferences) -> None:
-        """Fill `names` and `left_out`. `source` are the files that git lists, and `included` those of `include`.
+        """Decide which ignored files to copy, and fill `names` and `left_out`.
 
-        If the `include` setting names files in a folder that is too large, the rest of that folder counts as unneeded.
+        `source` are the files that git does not ignore, and `included` are those that the build setting `include`
+        matches. A folder that is too large to copy is skipped silently if `include` names files in it, because the user
+        has then said which of its files are needed.
         """
         self.names += self._shipped_from_build_folders(references)
         included_paths = {*included, *folders_above(included)}
@@ -85,7 +91,10 @@ class IgnoredFiles:
         self._take_the_smallest(unreferenced)
 
     def _take_the_smallest(self, parts: list[_Part]) -> None:
-        """Add parts while they fit within MOST_ELSEWHERE: first those inside the project, and the smallest first."""
+        """Add ignored paths that the build does not refer to, as long as their total is within MOST_ELSEWHERE.
+
+        Paths inside the project's folder are taken before the rest of the repository, and smaller before larger.
+        """
 
         def priority(part: _Part) -> tuple[bool, FolderSize]:
             is_outside_the_project = not part.path.startswith(self._prefix)

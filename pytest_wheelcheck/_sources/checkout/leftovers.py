@@ -27,6 +27,7 @@ _START_OF_A_REPORT = (
 
 
 def is_leftover_folder(folder: Path) -> bool:
+    """Return whether a tool made the folder, as it does a cache, a virtual environment, build/ or an egg-info."""
     name = folder.name
     if litter_of(f"{name}/") & (Litter.TOOL_STATE | Litter.BYTECODE):
         return True
@@ -35,15 +36,18 @@ def is_leftover_folder(folder: Path) -> bool:
     if any(path.is_symlink() for path in folder.glob("test*current")):
         return True  # The folder is pytest's --basetemp.
     if name.endswith(".egg-info"):
-        # A stale SOURCES.txt would bring back files that the project does not list. In an sdist, egg-info is source.
+        # setuptools reuses the SOURCES.txt of an old egg-info, and would ship files that the project has stopped
+        # listing. So an egg-info is a leftover, except in an unpacked sdist, which is recognised by its PKG-INFO.
         return not any(_has(parent, "PKG-INFO") for parent in folder.parents[:2])
     if name not in BUILD_OUTPUT or not _has(folder.parent, *PROJECT_FILES):
         return False
-    # A folder called build or dist may be the project's own code. It is output if it has bdist.* or no module.
+    # A folder called build or dist may hold the project's own code. It counts as build output only if it has a bdist.*
+    # entry, or has no .py file directly in it.
     return any(folder.glob("bdist.*")) or not any(folder.glob("*.py"))
 
 
 def is_leftover_file(folder: Path, name: str) -> bool:
+    """Return whether a tool wrote the file, as it does a coverage report, a test report, a log or a built wheel."""
     path = folder / name
     if litter_of(name) & Litter.TOOL_STATE or re.fullmatch(_LEFTOVER_FILES, name) or takes_our_output(path):
         return True
@@ -51,14 +55,19 @@ def is_leftover_file(folder: Path, name: str) -> bool:
         return _is_product_of_a_build(folder, name)
     if name.endswith(".xml"):
         return b'<testsuite name="pytest"' in _first_bytes(path)  # pytest's --junit-xml writes this.
-    # Saved output counts as a leftover only at the top of a project. In a subfolder it may be package data.
+    # A log, or a file with the saved output of pytest or wheelcheck, counts as a leftover only in the root of a project
+    # or repository. In a subfolder, such a file may be package data.
     if path.suffix in ("", ".log", ".out", ".txt") and _has(folder, *PROJECT_FILES, ".git"):
         return path.suffix == ".log" or bool(re.match(_START_OF_A_REPORT, _first_bytes(path)))
     return False
 
 
 def _is_product_of_a_build(folder: Path, name: str) -> bool:
-    """Return whether a wheel, or an sdist's wheel, has a build log here, as `wheelcheck build` leaves one."""
+    """Return whether `wheelcheck build` made this wheel or sdist, judging by the build log that it saves.
+
+    For a wheel, the log is NAME.whl.log, beside the wheel or in LOG_FOLDER. An sdist has no log of its own, so
+    LOG_FOLDER is searched for the log of any wheel of the same release.
+    """
     if name.endswith(".whl"):
         return _has(folder, f"{name}.log", f"{LOG_FOLDER}/{name}.log")
     release = glob.escape(name.removesuffix(".tar.gz"))

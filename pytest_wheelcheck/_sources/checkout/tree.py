@@ -1,4 +1,8 @@
-"""A clean copy of a project: all that its own build would see, without what earlier builds and other tools left."""
+"""Making a clean copy of a project to build in.
+
+The copy has the files that a build in the project's own folder would see, except for those that earlier builds and
+other tools have left there.
+"""
 
 from __future__ import annotations
 
@@ -75,7 +79,8 @@ class Tree:
         folders = {self.prefix}
         for name in (*self._files, *self._links):
             folders.add(name.rpartition("/")[0])
-        for repository in self._repositories:  # git takes a submodule without a folder as deleted.
+        # Each submodule gets a folder, even an empty one, or git would report the submodule as deleted.
+        for repository in self._repositories:
             folders.update(prefix_of(repository.top, self.top) + name for name in repository.submodules)
         for folder in folders:
             (top / folder).mkdir(parents=True, exist_ok=True)
@@ -88,9 +93,10 @@ class Tree:
             repository.replicate(top / repository.top.relative_to(self.top))
 
     def prepare_for_sdist(self, top: Path) -> None:
-        """Have the sdist of the copy at `top` hold the files on disk, even if the backend packs the last commit.
+        """Make the last commit of the copy at `top` match the files on disk, if the backend needs that.
 
-        Such a backend ships no untracked file. So an untracked file is added only if the build may use it.
+        meson-python makes its sdist from the last commit, so uncommitted changes would not be tested. Such a backend
+        never ships an untracked file, so an untracked file is added to the commit only if the build may use it.
         """
         if not self._references.backend.packs_last_commit:
             return
@@ -131,7 +137,8 @@ def _copy(source: Path, copy: Path) -> None:
     shutil.copyfile(source, copy)
     copy.chmod(_mode(source))
     status = source.stat()
-    os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))  # With new times, make would regenerate shipped files.
+    # The copy keeps the original's times. Otherwise make could take a generated file for outdated, and regenerate it.
+    os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def _mode(path: str | Path) -> int:

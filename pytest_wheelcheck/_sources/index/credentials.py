@@ -44,7 +44,8 @@ class Credentials:
         for location in locations:
             with suppress(ValueError):  # An invalid location is reported when it is searched.
                 self._locations.append(parse_url(location))
-        # A link inherits the credentials of its index, and the keyring then knows them by the index's URL.
+        # A relative link on an index's page inherits the credentials in the index's URL. Such a link is not added as a
+        # location, so that the keyring is asked about the index's URL and not about the file's.
         known = [(location.netloc, location.auth) for location in self._locations]
         if requested.auth and (requested.netloc, requested.auth) not in known:
             self._locations.append(requested)
@@ -71,7 +72,10 @@ class Credentials:
         return None
 
     def _nearest_location(self, url: Url) -> Url:
-        """Return the URL whose credentials apply. One server may have several indexes, each with its own."""
+        """Return the configured index or find-links URL whose credentials apply to `url`, or else `url` itself.
+
+        One server may host several indexes with different credentials. The one with the longest matching path wins.
+        """
         usable = []
         for location in self._locations:
             if _server_of(location) != _server_of(url):
@@ -105,6 +109,7 @@ def login_in(url: Url) -> Login | None:
 
 
 def _netrc_login(host: str) -> Login | None:
+    """Return the login for a host from the file that NETRC names, or else from ~/.netrc or ~/_netrc."""
     names = [os.environ["NETRC"]] if "NETRC" in os.environ else ["~/.netrc", "~/_netrc"]
     for name in names:
         # pip too goes on without a file that it cannot find or read.
@@ -134,6 +139,8 @@ def _ask_keyring_module(service: str, user: str | None) -> Login | None:
 
 
 def _ask_keyring_program(program: str, service: str, user: str | None) -> Login | None:
+    """Ask the `keyring` command for a user name and password. If that fails, ask it only for the user's password."""
+
     def ask(*arguments: str) -> list[str]:
         env = os.environ | {"PYTHONIOENCODING": "utf-8"}
         result = subprocess.run(

@@ -39,9 +39,10 @@ class EarlierReleases:
         self._lock = threading.Lock()
 
     def last_published(self, wheel: WheelName, root: Path, given_file: Path | None) -> Found | None:
-        """Return the published wheel to compare with, or None for a first release.
+        """Download the published wheel to compare with `wheel`. Return None if this is the project's first release.
 
-        `given_file` is the wheel under test, unless we built it. It may be a published file itself.
+        `given_file` is the path of the wheel under test, or None if we built that wheel. It is used to find out whether
+        the wheel under test is already published, so that it is not compared with itself.
         """
         with explained():
             result = self._search(wheel.name, root)
@@ -100,7 +101,7 @@ class EarlierReleases:
 
 
 def _listing(result: SearchResult, file: Path) -> Listing:
-    """Return the project's status on the index, and whether the file or another of the same name is published."""
+    """Return the project's status on the index, and whether `file` or another file of that name is published."""
     answers_with_project = [answer for answer in result.answers if answer.has_project]
     answer = (answers_with_project or result.answers)[0]
     same_name = [published.file for published in result.files if published.file.name.lower() == file.name.lower()]
@@ -134,8 +135,9 @@ def _require_clear_answer(result: SearchResult, wheel: WheelName) -> None:
 def _previous_among(result: SearchResult, wheel: WheelName, *, may_be_same_version: bool) -> Published | None:
     """Return the published wheel to compare with `wheel`, or None if there is no earlier release.
 
-    `may_be_same_version` says that the wheel is not itself a published file. If its version is published, the code
-    has then changed since that release, which is therefore the previous one, unless it is yanked.
+    `may_be_same_version` is true if `wheel` is not itself one of the published files. A published release with the same
+    version is then taken as the previous release, since the code has changed after it without a new version. If that
+    release is yanked, an earlier one is preferred.
     """
     wanted = Comparable(wheel.tags)
     earlier = [published for published in result.files if published.version < wheel.version]

@@ -30,9 +30,10 @@ __tracebackhide__ = hide_expected
 
 
 def wheel(form: Form, wanted: Preference, search: Callable[[str], SearchResult], index_url: str | None = None) -> Found:
-    """Get the wheel at a URL, or the published one that fits a requirement and `wanted` best.
+    """Download the wheel that `form` names by a URL or by a requirement.
 
-    `search` gives the files of a project. A login in `index_url` also serves for a URL on the same server.
+    For a requirement, `search` lists the project's published files, and `wanted` ranks the wheels among them. For a
+    URL, the credentials in `index_url` are used if both URLs are on the same server.
     """
     if form.kind == "wheel-url":
         return download(_file_at_url(form, index_url))
@@ -49,7 +50,7 @@ def wheel(form: Form, wanted: Preference, search: Callable[[str], SearchResult],
     allowed = wheels
     if python is not None:
         allowed = [published for published in wheels if _allows(published, python)]
-    # If several files fit, a given hash chooses between them.
+    # If the user gave a sha256, prefer the wheel that has it to any other wheel that fits.
     with_given_hash = [published for published in allowed if published.file.digest == ("sha256", form.sha256)]
     chosen = best(with_given_hash, wanted) or best(allowed, wanted)
     if chosen:
@@ -70,7 +71,7 @@ def wheel(form: Form, wanted: Preference, search: Callable[[str], SearchResult],
 
 
 def wheel_through_pip(form: Form, wanted: Preference, index_url: object) -> Found:
-    """Get a wheel as `wheel` does, searching pip's locations, or only `index_url` if it is given."""
+    """Download a wheel from the indexes and find-links in pip's configuration, or from `index_url` if it is given."""
     if index_url is not None and not (isinstance(index_url, str) and index_url.strip()):
         raise WheelcheckError(f"index_url is a URL in a string, not {shown(repr(index_url))}")
     return wheel(form, wanted, lambda project: pages.search(project, index_url), index_url)
@@ -92,7 +93,10 @@ def sdist(form: Form) -> Path:
 
 
 def download(file: RemoteFile) -> Found:
-    """Download a file into the cache. It is reused only if its hash is known, since a URL's file may change."""
+    """Download a file into the cache, and return its path and origin.
+
+    A cached copy is used only if the file's expected hash is known, because the file at a URL may be replaced.
+    """
     where = _host_or_folder(file.url)
     if file.digest:
         entry = cache.find(cache.key_of("download", file.name, file.digest))

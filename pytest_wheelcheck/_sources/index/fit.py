@@ -1,4 +1,8 @@
-"""How well a wheel's tags fit: what a target would install, or what compares best with another wheel."""
+"""Ranking wheels by their tags.
+
+`Installable` prefers the wheel that an installer would pick for a given platform and Python. `Comparable` prefers the
+wheel that is most similar to another wheel.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,8 @@ __tracebackhide__ = hide_expected
 
 Rank = tuple[object, ...]
 
-# If any wheel of a family will do, the most used platform is chosen, so that the choice is the same on every host.
+# If the user asks for a family of platforms, such as "linux", wheels for several platforms may fit. The first platform
+# in this list is then chosen, so that the choice does not depend on the machine that we run on.
 _PLATFORMS_BY_POPULARITY = (
     "manylinux*_x86_64",
     "macosx_*_arm64",
@@ -55,7 +60,10 @@ def _lowest(ranks: Iterable[Rank | None]) -> Rank | None:
 
 
 class Installable:
-    """Prefers the wheel that an installer would take for a platform and a Python. None means the running one."""
+    """Prefers the wheel that an installer would pick for a platform and a Python.
+
+    If `platform` or `python` is None, that of the running interpreter is used.
+    """
 
     def __init__(self, platform: object, python: object) -> None:
         self._platform = None if platform is None else _parse_platform_argument(platform)
@@ -76,11 +84,16 @@ class Installable:
         platform_rank = self._platform_rank(tag.platform)
         if python_rank is None or platform_rank is None:
             return None
-        # In a family such as "linux", the most used platform comes first. On one platform, the best Python tag does.
+        # Wheels for a specific platform rank before pure ones. Next comes the kind of platform, such as x86_64 before
+        # aarch64 for "linux". Then comes the Python tag, and only then the platform's version.
         return tag.platform == "any", platform_rank[0], python_rank, platform_rank, tag.abi
 
     def _platform_rank(self, offered: str) -> Rank | None:
-        """Rank a wheel's platform tag. The first item orders the kinds of platform, and the rest their versions."""
+        """Return a sort key for a wheel's platform tag, or None if the tag does not fit. Lower is better.
+
+        The first item ranks the kind of platform, such as manylinux on x86_64. The other items rank the versions of
+        that platform, such as manylinux_2_28 before manylinux_2_17.
+        """
         wanted = self._platform
         if offered == "any":
             return (0,)
@@ -95,7 +108,8 @@ class Installable:
         target = parse_platform(wanted)
         if target.installs(platform):
             return 0, newest_first, platform.architecture != target.architecture
-        # A target such as linux_x86_64 most likely has glibc, so manylinux wheels are the second choice.
+        # A tag such as linux_x86_64 does not name its C library, but that is most likely glibc. So manylinux wheels are
+        # accepted for it too, after the wheels that have the tag itself.
         if target.system == "linux" and target._replace(system="manylinux").installs(platform):
             return 1, newest_first
         return None
@@ -159,7 +173,11 @@ def _likeness(own: Tag, other: Tag) -> Rank | None:
 
 
 def _machine_distance(own: str, other: str) -> int | None:
-    """Return 0 for the same kind of machine, more for less alike ones, and None if they cannot be compared."""
+    """Return how much two platform tags differ, or None if their wheels cannot be compared.
+
+    The distance is 0 for the same system and processors, and 1 if only some processors are shared, as with universal2
+    and arm64. It is 2 between linux and musllinux, and 3 or more between a pure wheel and a platform wheel.
+    """
     if own == other == "any":
         return 0
     if "any" in (own, other):
@@ -168,7 +186,8 @@ def _machine_distance(own: str, other: str) -> int | None:
     systems = {mine.canonical_system, theirs.canonical_system}
     if set(mine.processors).isdisjoint(theirs.processors):
         return None
-    # A local build is tagged linux_x86_64 until it is repaired, most often to manylinux.
+    # A locally built wheel is tagged linux_x86_64, and auditwheel usually retags it as manylinux before it is
+    # published. So linux and manylinux count as the same system.
     if len(systems) == 1 or systems == {"linux", "manylinux"}:
         return 0 if mine.processors == theirs.processors else 1
     return 2 if systems == {"linux", "musllinux"} else None

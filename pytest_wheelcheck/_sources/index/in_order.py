@@ -1,4 +1,8 @@
-"""Searching indexes one at a time, for a name that may be private, and telling an index from a mistyped address."""
+"""Searching indexes one at a time, and checking that a URL really is an index.
+
+The search stops at the first index that has the project, so that an unrelated public project is not mistaken for a
+private project of the same name.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +46,11 @@ def search(project: str, indexes: Sequence[Index], find_links: tuple[str, ...] =
 
 
 def confirm_first_release(project: str, result: SearchResult) -> None:
-    """Raise unless each index that lacks the project is really an index. A mistyped address lacks every project."""
+    """Raise if the project may seem unpublished only because the URL of an index is wrong.
+
+    A mistyped URL answers 404 for every project. So each index that has no page for the project is checked for being an
+    index at all, unless another index has files of the project.
+    """
     if any(answer.is_index and answer.files for answer in result.answers):
         return
     for answer in result.answers:
@@ -68,7 +76,11 @@ def _config_for(index: Index) -> PipConfig:
 
 
 def _read_refusal(answer: Answer, *, is_last: bool) -> Answer:
-    """Interpret a 403. A storage bucket gives it for a missing project, and other servers for a refused login."""
+    """Turn a `CLOSED` answer, such as a 403, into `NO_SUCH_PROJECT` or `FAILED`.
+
+    A storage bucket answers 403 for a missing project, but other servers answer 403 for rejected credentials. The
+    project counts as missing only if the index serves other pages, and there is a later index to search.
+    """
     if not is_last and answer.is_index and _is_index(answer.url):
         return replace(answer, reply=Reply.NO_SUCH_PROJECT, problem="")
     return replace(answer, reply=Reply.FAILED)

@@ -52,6 +52,7 @@ def link_to(url: str) -> Link:
 
 
 def _json_page(document: dict[str, Any], url: str) -> Page:
+    """Read a page in the JSON format of PEP 691. `url` is the page's address, against which links are resolved."""
     page = Page(declares_simple_api=True)
     if "projects" in document:  # This is the root page of an index.
         return page

@@ -1,4 +1,4 @@
-"""What an index's page says about uploading one file."""
+"""What an index says about a file that is about to be uploaded: whether it is there already, or its name is taken."""
 
 from __future__ import annotations
 

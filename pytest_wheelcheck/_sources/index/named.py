@@ -37,18 +37,26 @@ class Index:
 
     @property
     def plain_http_hosts(self) -> tuple[str, ...]:
-        """The trusted-host values that pip needs for this index. uv, Poetry and PDM allow plain http without them."""
+        """The values for pip's trusted-host option that this index needs: its host if the URL is http, or else none.
+
+        pip ignores an http index unless its host is trusted, whereas uv, Poetry and PDM accept it.
+        """
         parts = urlsplit(self.url)
         return (f"{parts.hostname}:{parts.port or 80}",) if parts.scheme == "http" else ()
 
 
-# This stands for all of pip's configured locations, which take the place of the public index.
+# PIP is a placeholder for all the indexes and find-links in pip's configuration. It is used wherever uv, Poetry or PDM
+# would search the public index, since pip may be configured with a mirror of that index.
 PIP = Index("", "pip")
 
 
 @dataclass(frozen=True)
 class Pin:
-    """A requirement that must come from one index, where the marker holds and the extra is installed."""
+    """A rule that a dependency must be installed from one particular index.
+
+    If `marker` is set, the rule applies only where that environment marker is true. If `extra` is set, it applies only
+    when that extra is installed.
+    """
 
     project: str
     index: Index
@@ -58,7 +66,11 @@ class Pin:
 
 @dataclass(frozen=True)
 class NamedIndexes:
-    """A project's indexes. `in_order` is searched until an index has the name. `others` are the explicit indexes."""
+    """The indexes that a project uses.
+
+    The indexes in `in_order` are searched one by one, until one has the project that is wanted. `others` are the
+    explicit indexes, which are used only for the dependencies that `pins` assigns to them.
+    """
 
     in_order: tuple[Index, ...] = (PIP,)
     others: tuple[Index, ...] = ()
@@ -67,7 +79,11 @@ class NamedIndexes:
     upload_url: str = field(default="", repr=False)
 
     def for_own_releases(self) -> list[Index]:
-        """Return the indexes to ask for the project itself. The public one is last, since the name may be private."""
+        """Return the indexes to search for earlier releases of the project itself, in order.
+
+        If the project names the indexes that it uploads to, only those are returned. Otherwise the public index comes
+        last, because a private project's name may belong to an unrelated project there.
+        """
         named = _private_only([*self.in_order, *self.others])
         upload_targets = [index for index in named if index.takes_uploads]
         if upload_targets:
@@ -140,12 +156,13 @@ def _uv_indexes_by_name(project_tables: list[UvTable], machine_tables: list[UvTa
 
 
 def _uv_search_order(indexes: list[Index]) -> tuple[Index, ...]:
-    """Return the indexes that are not explicit, with the default index last."""
+    """Return the indexes in the order in which uv searches them: the default index last, and no explicit index."""
     in_order = [index for index in indexes if not (index.is_default or index.is_explicit)]
     default = next((index for index in indexes if index.is_default), PIP)
     if not default.is_explicit:
         in_order.append(default)
-    # The user has set a default index for uv and another for pip. Either may have this project.
+    # uv's default index was set by the user and not by the project, and the user has also configured pip with an index.
+    # The project may be on either index, so both are searched.
     if not default.is_the_projects and pip_config.is_set("index-url", "extra-index-url"):
         in_order.append(PIP)
     return _without_duplicates(in_order)
@@ -170,6 +187,7 @@ def _uv_variables() -> Iterator[Index]:
 
 
 def _uv_table_indexes(table: UvTable) -> Iterator[Index]:
+    """Yield the indexes of one uv.toml or [tool.uv]: `index`, `check-url`, `index-url` and `extra-index-url`."""
     for entry in table.settings.get("index", ()):
         name = entry.get("name", "")
         yield Index(
@@ -252,7 +270,7 @@ def _pins(requirements: Mapping[str, Any], key: str, by_name: Mapping[str, Index
 
 
 def _without_duplicates(indexes: Iterable[Index]) -> tuple[Index, ...]:
-    """Return the indexes merged with pip's configuration, and only the first one of each address."""
+    """Apply `_merged_with_pip` to each index, and remove every index whose address has already occurred."""
     by_address: dict[str, Index] = {}
     for index in indexes:
         merged = _merged_with_pip(index)
@@ -261,7 +279,10 @@ def _without_duplicates(indexes: Iterable[Index]) -> tuple[Index, ...]:
 
 
 def _private_only(indexes: Iterable[Index]) -> tuple[Index, ...]:
-    """Leave out the public index and its test instance, which uv's guide to publishing has every project name."""
+    """Return the indexes other than the public index and its test instance.
+
+    uv's guide to publishing tells projects to configure the test instance, so it is no sign of a private project.
+    """
     private = []
     for index in _without_duplicates(indexes):
         if index is not PIP and not _is_public(index.url, "test."):
@@ -270,7 +291,12 @@ def _private_only(indexes: Iterable[Index]) -> tuple[Index, ...]:
 
 
 def _merged_with_pip(index: Index) -> Index:
-    """Replace the public index with pip's configuration, which may name a mirror. Take a missing login from pip too."""
+    """Return the index to use in place of `index`, taking pip's configuration into account.
+
+    The public index is replaced with `PIP`, because pip may be configured with a mirror. An index that pip is also
+    configured with becomes `PIP` too, unless the project itself names it. It is then kept, with the credentials from
+    pip's URL if it has none of its own.
+    """
     if index is PIP or _is_public(index.url, ""):
         return PIP
     for url in pip_config.read_config().indexes:
@@ -282,7 +308,10 @@ def _merged_with_pip(index: Index) -> Index:
 
 
 def _is_public(url: str, *prefixes: str) -> bool:
-    """Return whether the URL's host is that of the public index, with one of the prefixes before it."""
+    """Return whether the URL's host is the public index's host with one of the prefixes.
+
+    The prefix "" matches the public index itself, and "test." matches its test instance.
+    """
     if not url.startswith("https://"):
         return False
     public_host = urlsplit(pip_config.public_index()).hostname

@@ -1,7 +1,7 @@
 """Listing a project's files on the user's package indexes and find-links locations (PEP 503 and PEP 691).
 
-`pip download` will not do: it runs an sdist's code, refuses a wheel whose metadata is broken, and takes an index that
-is down for one without the project.
+`pip download` is not used, for three reasons. It runs an sdist's code, it rejects a wheel whose metadata is broken, and
+it reports an index that is down in the same way as an index that lacks the project.
 """
 
 from __future__ import annotations
@@ -73,10 +73,12 @@ class Published(NamedTuple):
 class Reply(Enum):
     """The kind of reply that one location gave."""
 
-    LINKS = auto()  # The location gave a page or a folder, which may name no file of the project.
+    LINKS = auto()  # The location returned a list of links. The list may have no file of the project.
     NO_SUCH_PROJECT = auto()
     NO_INDEX_PAGE = auto()  # The location gave something else, such as a login page.
-    CLOSED = auto()  # The status was 403, which is how a storage bucket says 404, or the folder does not exist.
+    # The location may simply have nothing, but that is not certain. It answered 403, as a storage bucket does for a
+    # missing path, or it is a folder that does not exist, or a find-links page that lists no files.
+    CLOSED = auto()
     FAILED = auto()
 
 
@@ -131,7 +133,10 @@ class SearchResult:
 
     @property
     def complete(self) -> bool:
-        """Whether the search cannot have missed a release. A `CLOSED` reply is tolerated, except from the first."""
+        """Whether every location gave a usable answer, so that the search cannot have missed a release.
+
+        A `CLOSED` reply is accepted from any location but the first, which is the main index.
+        """
         if not self.answers or self.answers[0].problem:
             return False
         failures = [answer for answer in self.answers if answer.problem]
@@ -139,7 +144,7 @@ class SearchResult:
 
 
 class _NoLinksError(Exception):
-    """A location gave no list of files. The arguments go into its `Answer`."""
+    """An index or find-links location returned no list of files. `reply` and `problem` are as in `Answer`."""
 
     def __init__(self, reply: Reply, problem: str = "") -> None:
         self.reply = reply
@@ -220,13 +225,18 @@ def _remote_page(session: Session, url: str, project: str) -> Page:
     if page.asks_for_password:
         raise _NoLinksError(Reply.NO_INDEX_PAGE, "its answer is a login page, not a list of files")
     if not page.declares_simple_api and f"links for {project}" not in canonicalize_name(page.text):
-        # A find-links page may list an empty folder. `CLOSED` tolerates that in any location but the first.
+        # A find-links page without files may be the listing of an empty folder. So it gets the reply `CLOSED`, which
+        # makes the search incomplete only if this is the first location.
         raise _NoLinksError(Reply.NO_INDEX_PAGE if project else Reply.CLOSED, "its answer is not a list of files")
     return page
 
 
 def _refuse_disguised_login(body: bytes, url: str, project: str) -> None:
-    """Raise if a 404 comes from a login page: it is at another address than the project's, or asks for a password."""
+    """Raise if a 404 response is really a login page, so that it is not taken to mean that the project is absent.
+
+    `url` is the address after redirects. The response is a login page if that address does not end in the project's
+    name, or if the page has a password field.
+    """
     path = urlsplit(url).path
     if canonicalize_name(url_filename(path.rstrip("/"))) != project:
         raise _NoLinksError(Reply.NO_INDEX_PAGE, f"it redirects to {path}, which is not a list of files")
@@ -242,6 +252,10 @@ def _is_distribution(link: Link, project: str) -> bool:
 
 
 def _local_page(root: Path, project: str) -> Page:
+    """Return the links of an index or find-links location on disk. `project` is empty for a find-links location.
+
+    An HTML file gives the links in it, and any other file gives a link to itself.
+    """
     if not root.exists():
         raise _NoLinksError(Reply.CLOSED, "there is no such folder")
     path = root / project

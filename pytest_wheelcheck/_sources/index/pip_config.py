@@ -28,7 +28,10 @@ _NO = ("n", "no", "f", "false", "off", "0")
 
 @dataclass(frozen=True, repr=False)  # the URLs may hold passwords
 class PipConfig:
-    """pip's options of the same names. `indexes` has the main index first, and is empty under no-index."""
+    """The options of pip that say where packages are and how to connect. The fields are named after the options.
+
+    `indexes` is index-url followed by extra-index-url. It is empty if no-index is set.
+    """
 
     indexes: tuple[str, ...]
     find_links: tuple[str, ...]
@@ -136,9 +139,10 @@ def _option_name(spelling: str) -> str:
 
 @lru_cache(maxsize=1)
 def _config_files(variables: frozenset[tuple[str, str]]) -> list[str]:
-    """Return pip's configuration files. A later file overrides an earlier one.
+    """Return the paths of pip's configuration files. A later file overrides an earlier one.
 
-    `pip config list` would give the values, but recent releases list each file's in the order of the files' names.
+    We read the files ourselves, because `pip config list` does not show which value wins. In recent releases it prints
+    the values of every file, ordered by the files' names and not by their precedence.
     """
     command = [*module(sys.executable, "pip"), "config", "debug"]
     env = dict(variables) | {"PIP_QUIET": "0"}

@@ -81,6 +81,7 @@ class Session:
     def _send(
         self, pool: PoolManager, address: Url, headers: Mapping[str, str], login: Login | None
     ) -> BaseHTTPResponse:
+        """Send one GET request with the login and the session's cookies. Retry failures, but follow no redirect."""
         request = Request(address._replace(auth=None, fragment=None).url, headers=dict(headers))
         if login:
             request.add_header("Authorization", login.header)
@@ -130,6 +131,7 @@ class Session:
         return SOCKSProxyManager(url, user, password, **tls)
 
     def _tls_options(self, address: Url) -> dict[str, Any]:
+        """Return a pool's TLS arguments for the address. The certificate of a trusted host is not verified."""
         if address.scheme != "https":
             return {}
         if self._is_trusted(address):
@@ -144,7 +146,11 @@ class Session:
         return {"ssl_context": context, "cert_reqs": context.verify_mode}
 
     def _verifying_context(self) -> ssl.SSLContext:
-        """Trust what pip trusts: the system's certificates, and those of `cert` or else of pip's own bundle."""
+        """Return a TLS context that trusts the same certificates as pip.
+
+        Those are the system's certificates, plus the ones in pip's `cert` option. If `cert` is not set, the bundle that
+        comes with pip is added instead.
+        """
         context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if self._config.cert:
             path = Path(self._config.cert).expanduser()
@@ -159,6 +165,7 @@ class Session:
         return context
 
     def _proxy(self, address: Url) -> Url | None:
+        """Return the proxy for the address from pip's `proxy` option or else from the environment, or None."""
         proxy = self._config.proxy
         if not proxy and not self._config.no_proxy_env and not _bypasses_proxy(address):
             proxies = getproxies()
@@ -249,7 +256,9 @@ def _reason(error: BaseException) -> str:
 
 
 def _cause(error: BaseException) -> BaseException | None:
-    # urllib3 raises each retry while it handles the one before, so MaxRetryError's `reason` is the last failure.
+    """Return the exception that led to this one, or None."""
+    # urllib3's MaxRetryError has the failure of the last attempt in `reason`. Its `__context__` may lead to an earlier
+    # attempt, because urllib3 retries inside an `except` block.
     reason = getattr(error, "reason", None)
     if isinstance(reason, BaseException):
         return reason

@@ -34,6 +34,7 @@ def download(file: RemoteFile, path: Path) -> None:
 
 
 def _download(file: RemoteFile, path: Path) -> None:
+    """Download a file over HTTP. If it is cut short, try again as often as pip's resume-retries allows."""
     config = file.config or read_config()
     session = Session(config)
     resume_headers: dict[str, str] = {}
@@ -78,9 +79,10 @@ def _starts_as_html(path: Path) -> bool:
 
 
 def _resume_headers(response: BaseHTTPResponse, path: Path, has_hash: bool) -> dict[str, str]:
-    """Return the headers that ask for the rest of a file, or none to start again.
+    """Return the headers that request the rest of a partly downloaded file, or {} to download all of it again.
 
-    A download is resumed only if we would notice that the file was replaced in the meantime.
+    Resuming is safe only if we would notice that the file on the server was replaced in the meantime. That takes an
+    ETag or a Last-Modified header, or a known hash.
     """
     headers = {"Range": f"bytes={path.stat().st_size}-"}
     version = response.headers.get("ETag") or response.headers.get("Last-Modified")

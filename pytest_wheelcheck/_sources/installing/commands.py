@@ -37,7 +37,8 @@ class CommandResult(NamedTuple):
 
 def variables(venv: Venv, cwd: Path, extra: Mapping[str, str]) -> dict[str, str]:
     """Return the user's variables with only this virtual environment active, and with `extra` added."""
-    # `for_tools` leaves out the state of the test run. The values that it adds or changes are not wanted here.
+    # `for_tools` is used only to choose the names, since it drops the variables of pytest and coverage. The values come
+    # from os.environ, because the command should not see what `for_tools` sets, such as NO_COLOR.
     inherited = environment.for_tools({}).keys() & os.environ.keys()
     env = {name: os.environ[name] for name in inherited if not name.startswith(("PYTHON", *_HOST_VARIABLES))}
     path = [str(venv.python.parent)]

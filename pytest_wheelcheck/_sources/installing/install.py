@@ -43,9 +43,10 @@ _NO_SOLUTION = ("No matching distribution", "ResolutionImpossible", "requires a 
 def install(
     wheel: WheelFile, request: InstallRequest, others: Callable[[], Sequence[WheelFile]], progress: Progress
 ) -> Venv:
-    """Install a wheel into a new environment, which is removed when we exit at the latest.
+    """Install a wheel into a new virtual environment. The environment is deleted on exit, if not before.
 
-    `others` returns the local wheels that may serve as its dependencies.
+    `others` returns the other local wheels of the run. If the wheel depends on the project of one of them, that wheel
+    is installed in place of a published release.
     """
     if request.dependencies not in _DEPENDENCIES:
         raise WheelcheckError(f'dependencies is "newest", "lowest" or "none", not {request.dependencies!r}')
@@ -105,7 +106,11 @@ def _requirements(wheel: WheelFile, runtime: Runtime, extras: frozenset[str]) ->
 def _siblings(
     wheel: WheelFile, required: list[Requirement], others: Sequence[WheelFile], runtime: Runtime
 ) -> list[WheelFile]:
-    """Return, for each other project, the local wheel that an installer would choose if all were published."""
+    """Return the local wheels to install in place of published releases, at most one for each other project.
+
+    A wheel in `others` qualifies if it runs on this Python and does not conflict with `required`. Of a project's
+    wheels, the one that an installer would choose is taken: the newest version, and then the best tags.
+    """
     candidates = []
     for other in others:
         is_another_project = other.parsed_name and other.name != wheel.name
@@ -132,7 +137,8 @@ def _may_run(wheel: WheelFile, runtime: Runtime) -> bool:
     try:
         return not runtime.why_not(wheel)
     except DamagedArchive:
-        # Keep a damaged wheel, so that the installer fails on it and does not take a published one instead.
+        # A damaged local wheel still counts as usable, so that the installer fails on it. Otherwise the installer would
+        # silently use a published release of that project.
         return True
 
 
@@ -169,14 +175,15 @@ class _Installation:
         # The wheel is given by its path, so that no published wheel of the same version can take its place.
         wheel_requirement = f"{wheel.name}{_brackets(extras)} @ {wheel.path.as_uri()}"
         package_requirements = [str(package) for package in packages]
-        # The siblings are constraints, so that only those that are needed get installed.
+        # The other local wheels are passed as constraints, so each is installed only if something requires it.
         constraints = [f"{sibling.name} @ {sibling.path.as_uri()}" for sibling in siblings]
         if dependencies == "newest":
             self._install([wheel_requirement, *package_requirements], constraints)
         elif dependencies == "none":
             self._install(["--no-deps", wheel_requirement], constraints)
         else:
-            # Only direct requirements get their lowest versions. The wheel makes no claim about the indirect ones.
+            # Only the wheel's direct requirements get their lowest versions, because the wheel declares no lower bounds
+            # for its indirect ones. They are repeated as arguments, so that uv treats them as direct.
             arguments = [wheel_requirement, "--resolution=lowest-direct", *self._direct_requirements()]
             self._install(arguments, constraints, needs_uv=True)
         site = site_packages(folder)
@@ -186,13 +193,15 @@ class _Installation:
                 printable(f"{wheel.filename} did not reach its environment; do the installer's settings redirect it?")
             )
         if packages and dependencies != "newest":
-            # The extra packages get their newest versions and their dependencies. Constraints protect what is tested.
+            # The extra `packages` are installed in a second step, at their newest versions and with their dependencies.
+            # The constraints keep that step from replacing the wheel or changing the versions of its direct
+            # requirements.
             constraints += [f"{wheel.name} @ {wheel.path.as_uri()}", *self._installed_requirements(site)]
             self._install(package_requirements, constraints, needs_uv=dependencies == "lowest")
         return site
 
     def _direct_requirements(self) -> list[str]:
-        """Return the wheel's requirements without their markers, apart from those that name a URL."""
+        """Return the wheel's requirements as "name[extras]specifier", without markers. Those with a URL are omitted."""
         lines = []
         for requirement in self._required:
             if not requirement.url:
@@ -209,6 +218,7 @@ class _Installation:
         return pins
 
     def _install(self, arguments: list[str], constraints: list[str], *, needs_uv: bool = False) -> None:
+        """Run `pip install` with the arguments and constraints, or `uv pip install` if uv is needed."""
         if constraints:
             file = self._work / "constraints.txt"
             file.write_text("".join(f"{line}\n" for line in constraints), encoding="utf-8")
@@ -222,6 +232,7 @@ class _Installation:
         self._execute(invocation, Path.cwd())
 
     def _execute(self, invocation: Invocation, cwd: Path) -> None:
+        """Run a command within the installation's time limit, and report its progress. Raise if it fails."""
         scrub = Scrubber(invocation.env)
 
         def report() -> None:
@@ -247,7 +258,8 @@ class _Installation:
         elif not reasons:
             reasons = [f"the installer ended with {process.describe_status(status)}, and printed nothing"]
         elif _is_about_the_requirements(output):
-            # To pip, an index that is down looks like one that has nothing.
+            # pip prints the same error for an index that is down as for an index that lacks the project. So we ask the
+            # indexes ourselves before blaming the requirements.
             if unreachable := self._unreachable_indexes(output):
                 reasons = [f"no answer from {index}" for index in unreachable] + reasons
             else:

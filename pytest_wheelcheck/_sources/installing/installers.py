@@ -1,4 +1,4 @@
-"""The command lines of pip and uv, with those of the user's settings that say where packages are."""
+"""The pip and uv commands that install a wheel, using the user's settings for indexes and connections."""
 
 from __future__ import annotations
 
@@ -47,8 +47,9 @@ class Invocation(NamedTuple):
 def with_pip(runtime: Runtime, python: Path, arguments: Sequence[str], locations: Locations) -> Invocation:
     """Return the command that installs with pip.
 
-    The user's options are passed as variables, and pip reads no configuration file. An option that is set in a file
-    could not be unset, and pip would miss the file of our own environment.
+    The user's pip options are passed as PIP_* variables, and pip is told to read no configuration file. There are two
+    reasons. An option that a file sets, such as `target`, could not be turned off otherwise. And a pip that runs in the
+    new environment would not find the pip.conf of our own environment.
     """
     options = {name: value for name, value in pip_config.install_options().items() if name not in _MISLEADING_PIP}
     index = locations.only_index
@@ -73,7 +74,8 @@ def _pip(runtime: Runtime, python: Path) -> Command:
     if runtime.bundled_pip:
         _, bundled_version, _, _ = parse_wheel_filename(runtime.bundled_pip.name)
     allows_the_python = allows(SpecifierSet(our_pip["Requires-Python"]), runtime.interpreter.version)
-    # An old pip's Requires-Python allows every later Python, but it does not start on them.
+    # Requires-Python has no upper bound, so an old pip claims to support a newer Python on which it fails to start. Our
+    # pip is therefore used only if it is at least as new as the pip that comes with that Python.
     if allows_the_python and Version(our_pip["Version"]) >= bundled_version:
         return [*module(sys.executable, "pip"), "--python", python]
     if bundled_version >= _OLDEST_PIP:
@@ -88,7 +90,11 @@ def require_uv() -> str:
 
 
 def prefers_uv(locations: Locations) -> bool:
-    """Return whether the indexes call for uv. Raise if the project's own indexes do, and uv is not installed."""
+    """Return whether to install with uv, because pip cannot search these indexes in order.
+
+    If uv is needed but not installed, raise if the project itself names an index that pip does not know. If only the
+    user's own uv settings name such an index, return False, so that pip is used.
+    """
     if not locations.needs_uv:
         return False
     if find_uv():

@@ -42,7 +42,10 @@ class Locations(NamedTuple):
 
     @property
     def only_index(self) -> Index | None:
-        """The index that serves every requirement, if there is one."""
+        """The single index that is to be used for all requirements, or None.
+
+        It is None if there are several indexes, or if the only one is `PIP` or a flat index.
+        """
         indexes = {*self.in_order, *self.pinned.values()}
         if len(indexes) != 1:
             return None
@@ -51,7 +54,11 @@ class Locations(NamedTuple):
 
     @property
     def needs_uv(self) -> bool:
-        """Whether pip is unsafe here. It asks every index for every name, so a stranger's project could win."""
+        """Whether these indexes can be searched safely only by uv.
+
+        pip looks for every name on all its indexes and takes the highest version. So an unrelated public project could
+        be installed in place of a private project of the same name.
+        """
         return bool(self.named) and self.only_index is None
 
 
@@ -71,7 +78,10 @@ def locations_for(
 
 
 def uv_variables(locations: Locations) -> dict[str, str]:
-    """Return the order of the indexes as variables. Anyone can read a command line, and a URL may have a password."""
+    """Return the environment variables that give uv the indexes, in order.
+
+    The URLs are not passed as options, because they may have passwords, and other users can read a command line.
+    """
     pip_indexes = pip_config.read_config().indexes
     urls: list[str] = []
     for index in locations.in_order:
@@ -84,7 +94,11 @@ def uv_variables(locations: Locations) -> dict[str, str]:
 
 
 def write_pins(pinned: Mapping[str, Index], file: Path) -> dict[str, str]:
-    """Write a pyproject.toml, the only place where uv takes pins from. Return the logins for it, as variables."""
+    """Write a pyproject.toml that tells uv which index each pinned project comes from.
+
+    uv has no option or variable for this. Credentials are left out of the file, and are returned as the environment
+    variables from which uv reads them.
+    """
     tables = []
     sources = {}
     logins = {}

@@ -26,6 +26,7 @@ def read_packages(packages: object, root: Path, project: str) -> list[Requiremen
 
 
 def _as_requirement(package: object, root: Path) -> Requirement:
+    """Convert one item of `packages`, which is a requirement string or the path of a wheel, to a `Requirement`."""
     if isinstance(package, os.PathLike):
         return _wheel_requirement(root / package)
     if not isinstance(package, str):

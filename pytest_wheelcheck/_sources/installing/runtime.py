@@ -68,7 +68,10 @@ class Runtime(NamedTuple):
 
 
 def find_runtime(python: object, root: Path) -> Runtime:
-    """Find the Python for a version, a command's name, or a path relative to `root`. None is the running one."""
+    """Find a Python by its version ("3.12"), its command ("pypy3"), or its path, which is relative to `root`.
+
+    If `python` is None, return the running interpreter.
+    """
     if python is not None and not (isinstance(python, (str, os.PathLike)) and os.fspath(python).strip()):
         raise WheelcheckError(f'python is a version in a string, as "3.10", or an interpreter\'s path, not {python!r}')
     interpreter = interpreters.find(None if python is None else os.fspath(python), root)
