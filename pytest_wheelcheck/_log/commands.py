@@ -1,4 +1,4 @@
-"""The compile commands in a log. Only a check on flags reads them, so they cost other checks nothing."""
+"""Finding the compile commands in a log. This is separate from parsing, so that only checks on flags pay for it."""
 
 from __future__ import annotations
 
@@ -29,7 +29,8 @@ _DIALECTS: dict[str, Dialect] = {
     "clang-cl": "clang-cl",
     "icx-cl": "clang-cl",
 }
-# What precedes the compiler in a line that only quotes a command, or sets a variable to one.
+# If the text before a compiler's name matches this, the line does not run the compiler. It quotes a command, as in
+# "error: command 'gcc' failed", or sets a variable, as in "CC=gcc".
 _QUOTES_A_COMMAND = re.compile(
     r"(?i)(?<![\w/\\-])(?:error|warning|command|checking|compiler|linker)[: ]|--mode=compile|^-- |=[\"']?\S*$"
 )
@@ -108,7 +109,8 @@ class Compilation:
             if not _NAMES_A_RESPONSE_FILE.search(command.text):
                 continue
             arguments = command.arguments
-            # The file may hold the name of the source too, or even the whole command.
+            # A response file (@args.rsp) may hold the source file's name, or all the arguments. So a command that shows
+            # no source may still compile one.
             may_compile = not arguments.sources and ("-c" in arguments.flags or not arguments.flags)
             if arguments.response_files and (may_compile or command.compiles_the_project):
                 yield command

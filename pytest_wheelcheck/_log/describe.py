@@ -28,7 +28,7 @@ class Mismatch(NamedTuple):
 
 
 def build_of(facts: LogFacts, filename: str) -> LoggedBuild | None:
-    """Return the build that made the wheel. If several did, as in a log that was appended to, the last."""
+    """Return the last build that made the wheel, or None. A log that was appended to can have several."""
     latest_first = facts.builds[::-1]
     for build in latest_first:
         if filename in build.wheels:

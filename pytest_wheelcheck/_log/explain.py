@@ -51,8 +51,12 @@ def hint_for(error: Diagnostic) -> str | None:
 
 
 def _hint_for_cause(log: Reading, cause: Diagnostic) -> str | None:
-    """Return advice that suits the failed step. A missing module needs one fix in a build and another in a test."""
-    if cause.tool == "wheelcheck" and cause.code:  # a failed rule, whose own fix is among the quoted lines
+    """Return advice for the cause of a failure, or None.
+
+    The advice depends on the step that failed: "No module named x" needs a different fix in a build than in a test.
+    """
+    # wheelcheck itself failed a rule, and the lines that are quoted from the log already give the fix.
+    if cause.tool == "wheelcheck" and cause.code:
         return None
     failed = _failed_build(log) or LoggedBuild()
     steps = list(failed.steps)
@@ -68,7 +72,7 @@ def _hint_for_cause(log: Reading, cause: Diagnostic) -> str | None:
 
 
 def repeats_of(diagnostic: Diagnostic, among: Sequence[Diagnostic]) -> list[Diagnostic]:
-    """Return the diagnostics with the same message in other places, if there are enough to show them as one entry."""
+    """Return the other diagnostics that have the same message, or [] if there are too few to show as one group."""
     wording = _wording(diagnostic)
     same_wording = [other for other in among if _wording(other) == wording]
     others = [other for other in same_wording if other != diagnostic]
@@ -131,7 +135,11 @@ def safe(text: str, widest: int = _LONGEST_TEXT) -> str:
 
 
 def _context(log: Reading, cause: Diagnostic) -> list[tuple[int, str]]:
-    """Return the lines around the cause. A traceback comes before its message, and a compiler's quoted source after."""
+    """Return the numbered log lines around the cause of a failure.
+
+    For Python errors most of the lines are from before it, where the traceback is. For a compiler's errors most are
+    from after it, where the source is quoted.
+    """
     is_failed_rule = cause.tool == "wheelcheck" and cause.code
     comes_last = cause.tool in ("python", "cython", "backend", "wheelcheck") and not is_failed_rule
     before, after = (5, 1) if comes_last else (2, 4)

@@ -109,7 +109,10 @@ def _comparable_path(file: str | None) -> str | None:
 
 
 class Digest(NamedTuple):
-    """A wheel's hash as a log gives it. `final` says that no repair can have followed."""
+    """A wheel's hash as printed in a log.
+
+    `final` is true if it is the hash of the finished wheel, and false if a repair tool may have rewritten it since.
+    """
 
     sha256: str
     final: bool
@@ -125,17 +128,23 @@ class LoggedBuild:
     # How far the build has come.
     begun: bool = False  # Some build tool has printed a line, if only a compiler.
     is_packaging: bool = False  # A front end, a backend or a repair tool has printed a line.
-    has_front_end: bool = False  # The front end's closing line decides the outcome then, and the backend's does not.
+    # If pip, build or a similar tool runs the backend, that tool's final line decides the outcome.
+    has_front_end: bool = False
     ended: bool = False  # A front end has given the outcome, and no later line changes it.
     reused: bool = False  # cibuildwheel took the wheel of an earlier build.
     repaired: bool = False
-    postponed_step: str | None = None  # cibuildwheel's next step, whose heading came before the repair's last line
+    # When stderr lags behind stdout, cibuildwheel's next heading appears before auditwheel has finished. This is the
+    # name of that next step, which starts after auditwheel's last line.
+    postponed_step: str | None = None
 
-    # Whether the log has all of the build's output.
+    # These fields show whether the log has all of the build's output.
     has_backend_output: bool = False
-    awaits_backend: bool = False  # pip has announced the backend's output, which can come after pip's last line.
-    has_wheel_heading: bool = False  # build or uv printed "Building wheel", on stderr like a compiler's warnings.
-    lacks_stderr: bool = False  # The front end's closing line came without that heading.
+    # pip has said that it runs the backend, and `running bdist_wheel` has not appeared yet. That output is on stderr,
+    # so it can come after pip's last line on stdout.
+    awaits_backend: bool = False
+    # pypa/build or uv printed "Building wheel". That heading goes to stderr, as a compiler's warnings do.
+    has_wheel_heading: bool = False
+    lacks_stderr: bool = False  # "Successfully built" appeared without "Building wheel", so stderr was not captured.
     skipped_build_ext: bool = False  # setuptools found nothing to compile.
     abridged: bool = False  # pdm left out the backend's output, or all but its end.
     overflowed: bool = False  # A limit was reached, so some facts were not kept.
@@ -153,12 +162,14 @@ class LoggedBuild:
 
     # Why it failed.
     likely_cause: Diagnostic | None = None  # usually the first error of the current step
-    likely_cause_is_stale: bool = False  # The backend went on after that error, so a later error replaces it.
-    likely_cause_is_sure: bool = False  # A known tool printed it, so a line that only resembles an error loses to it.
-    fallback_cause: Diagnostic | None = None  # the cause if there is no proper error
-    fallback_cause_is_secondary: bool = True  # It only says that some other program failed.
+    # The backend began another step after that error, so a later error replaces it.
+    likely_cause_is_stale: bool = False
+    # That error is in a known tool's format, so a line that merely resembles an error cannot replace it.
+    likely_cause_is_sure: bool = False
+    fallback_cause: Diagnostic | None = None  # the line to show as the cause if there is no `likely_cause`
+    fallback_cause_is_secondary: bool = True  # `fallback_cause` says only that some program failed, and not why.
     report_is_open: bool = False  # The front end has said that the build failed, and is quoting the backend's output.
-    report_is_cut: bool = False  # The line that ends that quotation has not come.
+    report_is_cut: bool = False  # The end of that quoted output, such as pip's `[end of output]`, has not been seen.
 
     @property
     def cause(self) -> Diagnostic | None:
@@ -189,7 +200,7 @@ class LoggedBuild:
         self.found[name] = version or self.found.get(name)
 
     def take_over(self, earlier: LoggedBuild) -> None:
-        """Add the facts of earlier work that made no wheel, such as an sdist or `setup.py build_ext`, to this build."""
+        """Merge into this build the facts of an earlier one that made no wheel, such as `setup.py build_ext`."""
         both = merged([earlier, self])
         self.warnings, self.errors, self.steps = both.warnings, both.errors, both.steps
         self.found, self.not_found, self.compilers = both.found, both.not_found, both.compilers

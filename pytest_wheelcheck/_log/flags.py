@@ -29,7 +29,7 @@ _HAS_NO_FLAGS = re.compile(r".*(?:\.modmap|includes_\w+\.rsp)")
 # cl warns that it does not know these flags of gcc's, and ignores them.
 _IGNORED_BY_MSVC = re.compile(r"-(?:std=|m[a-z]|O3|f[\w-]{3,}(?:=|$))")
 
-# Of the flags that one pattern matches, only the last counts.
+# Each pattern matches a group of mutually exclusive flags, such as -O2 and -O3. The last one in a command wins.
 _GCC_ALTERNATIVES = (
     r"-O(?:\d|s|z|g|fast)?",
     r"-g(?:gdb)?\d?",
@@ -38,7 +38,7 @@ _GCC_ALTERNATIVES = (
     r"-m(?:32|64|x32)",
 )
 _MSVC_ALTERNATIVES = (r"-O[d12x]", r"-M[DT]d?", r"-W(?:\d|all)|-w", r"-Z[7iI]")
-# Each value of these flags is a setting of its own, which the next value does not replace.
+# These flags accumulate: -fsanitize=undefined does not replace an earlier -fsanitize=address.
 _CUMULATIVE = re.compile(r"-(?:fsanitize[\w-]*|Werror|f\w+-prefix-map|fplugin[\w-]*)=")
 _LIST_OF_SANITIZERS = re.compile(r"(-f(?:no-)?sanitize=)(.+)")
 
@@ -55,7 +55,11 @@ class Arguments(NamedTuple):
     response_files: list[str]
 
     def has(self, setting: str, flag: str) -> bool:
-        """Return whether a flag is in effect. '-g', '-DNAME' and '-flto' match any level or value that is not off."""
+        """Return whether a flag is in effect. `setting` is the flag's key, from `_setting_of`.
+
+        A flag without a value matches any value that does not turn it off: '-g' matches -g3 but not -g0, and '-DNAME'
+        matches -DNAME=2 but not -DNAME=0.
+        """
         if flag == "-fsanitize":
             return any(in_effect.startswith("-fsanitize=") for in_effect in self.flags.values())
         actual = self.flags.get(setting)
@@ -98,7 +102,7 @@ def parse_arguments(text: str, dialect: Dialect) -> Arguments:
             flags.append(word[1:] if word.startswith("--std=") else word)
     arguments.response_files.extend(path for path in response_files if not _HAS_NO_FLAGS.fullmatch(path))
     for flag in flags:
-        if flag.startswith("/"):  # nvcc passes it on to cl.
+        if flag.startswith("/"):  # This is a Microsoft flag that nvcc forwards, as in `-Xcompiler /O2`.
             with_hyphen = f"-{flag[1:]}"
             arguments.flags[_setting_of(with_hyphen, "msvc")] = with_hyphen
         elif not (dialect == "msvc" and _IGNORED_BY_MSVC.match(flag)):
@@ -126,7 +130,7 @@ def _is_posix_source(word: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _setting_of(flag: str, dialect: Dialect) -> str:
-    """Return a key that is equal for flags which undo each other, such as -O3 and -O0, or -DX and -UX."""
+    """Return the key that a flag shares with the flags that override it. -O3 and -O0 share a key, as do -DX and -UX."""
     if flag.startswith(("-D", "-U")):
         return f"-D{flag[2:].partition('=')[0]}"
     for alternatives in _GCC_ALTERNATIVES if dialect == "gcc" else _MSVC_ALTERNATIVES:

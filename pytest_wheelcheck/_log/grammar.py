@@ -1,4 +1,7 @@
-"""How a reader says which lines are its tool's, and how a line finds its reader."""
+"""Dispatching log lines to handlers.
+
+Each tool has a `Reader`, which registers regular expressions with their handlers. The `Grammar` combines all readers.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ _NAMED_GROUP = re.compile(r"\(\?P<\w+>")
 
 @dataclass
 class Shape:
-    """A kind of line, and the function that reads it."""
+    """A regular expression for one kind of log line, and the handler that is called for lines that match."""
 
     pattern: str
     handler: Handler
@@ -31,7 +34,7 @@ class Shape:
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        """The compiled pattern. A log has few of the shapes, and compiling them all takes longer than reading it."""
+        """The pattern, compiled on first use. Compiling every pattern would take longer than parsing a typical log."""
         return re.compile(self.pattern)
 
     @property
@@ -42,10 +45,10 @@ class Shape:
 
 @dataclass
 class Reader:
-    """The line shapes of one tool. A `fallback` reader is asked last.
+    """The patterns and handlers for one tool's output. A `fallback` reader is tried after all others.
 
-    The other arguments are patterns for the ends of the tool's lines. They put the line breaks back into a log that
-    was pasted as one line, and they show where another tool's message ends if the log has lost its indentation.
+    `openers`, `places` and `closers` are patterns for how the tool's lines start and end. They are used to restore the
+    line breaks of a log that was pasted as one line, and to find the end of a message in a log without indentation.
 
     Attributes:
         openers: Fixed text that begins a line, such as "running build".
@@ -60,13 +63,14 @@ class Reader:
     shapes: list[Shape] = field(default_factory=list)
 
     def on(self, pattern: str, *cues: str, is_common: bool = False) -> Callable[[Handler], Handler]:
-        """Call the function for stripped lines that begin with the pattern.
+        """Return a decorator that registers a handler for lines that, once stripped, begin with the pattern.
 
         A pattern that can begin with anything, such as a path, is slow to try on every line. Give it `cues`: pieces of
         text such as "warning". It is then tried after the other patterns, and only on lines that contain a cue and
         either contain ": " or end with a colon.
 
-        A shape that `is_common` fills large logs, and is tried before all others. No other may match its lines.
+        Pass `is_common` for a kind of line that makes up most of a large log, such as "copying a.py". Its pattern is
+        tried first, so it must not match any line that another handler needs.
         """
 
         def register(handler: Handler) -> Handler:
@@ -78,7 +82,7 @@ class Reader:
         return register
 
     def ignore(self, pattern: str, *, is_common: bool = False) -> None:
-        """Keep lines that only look like diagnostics from the other readers."""
+        """Discard lines that begin with the pattern, so that no later handler mistakes them for diagnostics."""
         self.shapes.append(Shape(pattern, _ignored, is_common=is_common))
 
 
@@ -87,7 +91,11 @@ def _ignored(scan: Scan, match: re.Match[str]) -> None:
 
 
 class Grammar:
-    """All readers together. Most shapes are joined into one pattern, so that one match finds a line's shape."""
+    """The combination of all readers.
+
+    For speed, most of their patterns are joined into one regular expression, so that a single match finds a line's
+    handler. Patterns with cues, flags or backreferences are tried separately.
+    """
 
     def __init__(self, readers: Iterable[Reader]) -> None:
         self._readers = sorted(readers, key=lambda reader: reader.fallback)
@@ -109,7 +117,8 @@ class Grammar:
             self._joined_from_group[group] = self._joined[index:]
         self._any_joined = re.compile("|".join(alternatives))
         self._separate_without_cues = [shape for shape in self._separate if not shape.cues]
-        # A shape that needs no cue has the empty one, which is in every line.
+        # A cue is a substring that a line must contain before a pattern is tried. A pattern without cues gets "", which
+        # every line contains.
         self._cues_and_shapes: list[tuple[str, Shape]] = []
         for shape in self._separate:
             self._cues_and_shapes += [(cue, shape) for cue in shape.cues or [""]]
@@ -118,7 +127,7 @@ class Grammar:
         """Give each line to the first reader that wants it."""
         for line in lines:
             if first := self._any_joined.match(line):
-                # The shapes after the one that matched are there in case its handler declines.
+                # The list starts with the pattern that matched. The later ones are tried if its handler returns False.
                 shapes = self._joined_from_group[first.lastgroup]
                 if shapes[0].handler is _ignored or _offer(scan, line, shapes):
                     continue
@@ -137,12 +146,12 @@ class Grammar:
 
     def break_lines(self, text: str) -> str:
         """Put the line breaks back into text whose lines were joined by spaces."""
-        # An opener is consumed, so that the `error:` of `a.c:1:2: error:` does not open a line too.
+        # Matches do not overlap. `a.c:1:2: error:` is matched whole, so no second break is put before `error:`.
         text = self._opener.sub(lambda opener: "\n" + (opener[0][1:] or " "), f" {text}")[1:]
         return self._closer.sub(lambda closer: closer[0][:-1] + "\n", text)
 
     def _offer_by_cues(self, scan: Scan, line: str) -> None:
-        """Offer the line once to each separate shape that has a cue in it, until one takes it."""
+        """Try each pattern that has a cue (a required substring) in the line, until a handler accepts the line."""
         tried = None
         for cue, shape in self._cues_and_shapes:
             if cue in line and shape is not tried:
@@ -152,19 +161,25 @@ class Grammar:
 
     @cached_property
     def _opener(self) -> re.Pattern[str]:
-        """The pattern for a space that was a line break. Three spaces in a row are a line break and indentation."""
+        """The pattern for a space that replaced a line break, judging by the text that follows the space.
+
+        It also matches the last of three or more spaces, which are taken for a line break and indentation.
+        """
         openers, places = [], []
         for reader in self._readers:
             openers += [_without_named_groups(opener) for opener in reader.openers]
             places += [_without_named_groups(place) for place in reader.places]
-        word_with_colon = "(?=[^ ]{0,500}:|[^ ]{0,500} :)"  # quicker than one choice with an optional space
-        # The openers get no brackets of their own: in one flat choice, `re` skips most by their first letter.
+        word_with_colon = "(?=[^ ]{0,500}:|[^ ]{0,500} :)"  # This is faster than one pattern with " ?:".
+        # The alternatives are not wrapped in groups. In a flat alternation, `re` rejects most by their first letter.
         choices = [*openers, f"{word_with_colon}(?:{'|'.join(places)})", "(?<=   )"]
         return re.compile(rf" (?=\S)(?:{'|'.join(choices)})")
 
     @cached_property
     def _closer(self) -> re.Pattern[str]:
-        """The pattern for a line's end. The search is several times quicker if each closer begins with fixed text."""
+        """The pattern for text that ends a line, with the space that replaced the line break.
+
+        The search is several times faster if each of the readers' `closers` begins with literal text.
+        """
         closers: list[str] = []
         for reader in self._readers:
             closers += reader.closers

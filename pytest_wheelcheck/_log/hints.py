@@ -15,7 +15,8 @@ _TOOLS = (
 _SHELL_PREFIX = r"\b(?:ba|da|z)?sh: (?:line \d+: |\d+: )?"
 _ONLY_ON_UNIX = r"fcntl|grp|pwd|resource|termios"
 _OPTIONAL_IN_PYTHON = r"_(?:bz2|ctypes|curses|lzma|sqlite3|ssl|tkinter)|zlib"
-# Debian ships some modules in separate packages, and a project may well have a `test` of its own.
+# These are the standard modules that every installation has. Debian packages ensurepip, venv and tkinter separately,
+# and a missing `test` is more likely the project's own package.
 _ALWAYS_IN_PYTHON = "|".join(sorted(sys.stdlib_module_names - {"ensurepip", "venv", "tkinter", "test"}))
 
 # Errors about names that a release of Python removed or changed, in its standard library or its C API.
@@ -171,7 +172,7 @@ _HINTS = [
         "the program {} is missing; install it, or add its folder to PATH",
     ),
     (
-        r"\[WinError 2\] [^:]*$",  # with no file's name, it comes from starting a program
+        r"\[WinError 2\] [^:]*$",  # Without a file name, this error means that a program could not be started.
         "a program that the build runs is probably missing; install it, or add its folder to PATH",
     ),
     (r"required `project\.version` field", "give `version` in [project], or list it in `dynamic`"),

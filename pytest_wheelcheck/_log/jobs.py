@@ -32,12 +32,16 @@ class JobStep:
     """One command or script of a job. A log with no runner is one step."""
 
     command: str = ""
-    is_marked_failed: bool = False  # by the runner
-    builds: list[LoggedBuild] = field(default_factory=list)  # Each line belongs to one, even outside a real build.
+    is_marked_failed: bool = False  # The CI system or shell has reported this step as failed.
+    # Every line of the step is assigned to one of these, so some are placeholders in which nothing was built.
+    builds: list[LoggedBuild] = field(default_factory=list)
 
     @property
     def is_meant_to_build(self) -> bool:
-        """Whether the step's script builds or repairs a wheel. A step that fails at once gives no other sign."""
+        """Whether the step's script has a command that builds or repairs a wheel.
+
+        If the step fails before the tool prints anything, the script is the only evidence that it was a build.
+        """
         for command in re.split(r"\n|&&|;", self.command):
             if re.search(_BUILDS_A_WHEEL, command) and not re.search(_ONLY_NAMES_A_TOOL, command):
                 return True
@@ -57,9 +61,10 @@ class JobStep:
 
     @property
     def has_build_output(self) -> bool:
-        """Whether any build tool printed in the step, if only a compiler."""
+        """Whether the step has output from any build tool, even if that is just a compiler."""
         for build in self.builds:
-            # A runner's report of a failed command also sets `begun`, so that flag alone proves nothing then.
+            # `Scan.command_failed` sets `begun` for any failed command, so for a failure `begun` does not prove a
+            # build.
             has_progressed = build.begun and build.outcome != "failed"
             if build.has_backend_output or has_progressed:
                 return True
@@ -85,7 +90,10 @@ class JobStep:
 
 
 def steps_of_builds(steps: Sequence[JobStep]) -> list[JobStep]:
-    """Return the steps that belong to the builds. With no packaging tool in the log, compiling counts as the build."""
+    """Return the CI steps that are part of building a wheel.
+
+    If no packaging tool appears in the log, every step that compiled something or failed is returned.
+    """
     packaging_indexes = [index for index, step in enumerate(steps) if step.is_packaging]
     if not packaging_indexes:
         compiling = [step for step in steps if step.may_belong_to_a_build]
@@ -113,7 +121,10 @@ def _prevented_a_build(step: JobStep, *, packaging_follows: bool, has_built: boo
 
 
 def joined_builds(steps: Iterable[JobStep]) -> list[LoggedBuild]:
-    """Return the steps' builds. A build that its step leaves unfinished is merged into the next step's first build."""
+    """Return the builds of all the steps, joining a build that is spread over several steps.
+
+    For example, `setup.py build_ext` in one step is merged into `setup.py bdist_wheel` in the next.
+    """
     builds: list[LoggedBuild] = []
     unfinished = None
     for step in steps:

@@ -10,7 +10,11 @@ LONGEST = 4000  # Only this many characters of a line are read, which bounds the
 
 
 class Rows(NamedTuple):
-    """The lines of a clean log. A wrapped line is whole in its first row, and `emptied` has its other rows' indexes."""
+    """The lines of a log, after the lines that a terminal wrapped have been rejoined.
+
+    A rejoined line is stored at the index of its first part. The other parts become "", so that line numbers do not
+    change, and `emptied` has their indexes.
+    """
 
     lines: list[str]
     emptied: set[int]
@@ -23,18 +27,18 @@ class Lines:
     """
 
     def __init__(self, lines: Sequence[str], first_number: int = 1, emptied: Collection[int] = ()) -> None:
-        """Skip the rows with the `emptied` indexes, which were joined to an earlier row, but keep the line numbers."""
+        """Create a cursor that skips the lines at the `emptied` indexes, but still counts them in line numbers."""
         self._lines = lines
         if emptied:
             self._lines = [line for index, line in enumerate(lines) if index not in emptied]
-        # For each emptied row, how many kept lines come before it.
+        # For each line that was removed, this has the number of remaining lines before it.
         self._gaps = [index - earlier_gaps for earlier_gaps, index in enumerate(sorted(emptied))]
         self._first_number = first_number
         self._current = -1
 
     @property
     def number(self) -> int:
-        """The number of the line last given or taken."""
+        """The line number in the log of the current line, which is the last one that was yielded or consumed."""
         return self.number_at(0) if self._gaps else self._first_number + self._current
 
     def number_at(self, ahead: int) -> int:
@@ -44,7 +48,7 @@ class Lines:
 
     def __iter__(self) -> Iterator[str]:
         for index, row in enumerate(self._lines):
-            if index > self._current:  # Otherwise a reader has taken this line.
+            if index > self._current:  # Lines that were consumed with `take` are skipped.
                 self._current = index
                 if line := row.strip():
                     yield line[:LONGEST]

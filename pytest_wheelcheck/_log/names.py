@@ -1,4 +1,4 @@
-"""Whether a wheel's file name is one that a build gave, or what a repair tool made of it."""
+"""Matching a wheel with the build that made it, although a repair tool such as auditwheel may have renamed it."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from packaging.version import Version
 from .._wheel.tags import Platform, parse_filename, parse_platform
 from .facts import LoggedBuild
 
-# Before Python 3.11, extensions say -gnu whatever the C library.
+# An extension's suffix "-linux-gnu.so" proves glibc only from Python 3.11 on. Earlier versions use it on musl too.
 _GLIBC_EXTENSION = r"\.cpython-3(?:1[1-9]|[2-9]\d)t?-\w{1,20}-linux-gnu\.so$"
 
 
 class WheelIdentity(NamedTuple):
-    """What a repair leaves unchanged in a wheel's file name."""
+    """The parts of a wheel's file name that a repair tool, such as auditwheel, does not change."""
 
     project: str
     version: Version
@@ -38,7 +38,10 @@ def identity(filename: str) -> WheelIdentity | None:
 
 
 def same_build(build: LoggedBuild, filename: str) -> bool:
-    """Return whether the build made this wheel, under this name or another platform tag of the same machine."""
+    """Return whether the build made this wheel, perhaps under the name that it had before a repair.
+
+    For example, a build that made a wheel for linux_x86_64 matches the same wheel for manylinux_2_28_x86_64.
+    """
     if filename in build.wheels:
         return True
     wanted = identity(filename)
@@ -62,7 +65,10 @@ def _first_libc(names: list[str]) -> str | None:
 
 
 def _machine(tag: Tag) -> Platform:
-    """Return a tag's platform without what a repair tool decides: the kind of Linux, and the oldest system version."""
+    """Return a tag's platform without the parts that a repair tool may change.
+
+    manylinux_2_28_x86_64 and musllinux_1_2_x86_64 both give linux_x86_64, and macosx_11_0_arm64 loses its version.
+    """
     platform = parse_platform(tag.platform)
     if platform.system in ("manylinux", "musllinux"):
         return Platform("linux", (), platform.architecture)

@@ -1,4 +1,4 @@
-"""From a log's content to its lines, and from those to its facts."""
+"""The two stages of parsing a log: cleaning its text into lines, and running the readers over those lines."""
 
 from __future__ import annotations
 
@@ -22,14 +22,15 @@ def clean_rows(content: str | bytes) -> Rows:
 
 def parse(rows: Rows, own_patterns: OwnPatterns) -> LogFacts:
     """Run the readers over a log's clean lines."""
-    lines = rows.lines if rows.lines[-1] else rows.lines[:-1]  # what follows the last line break is no line
+    # Splitting text that ends with a line break leaves an empty last item, which is dropped.
+    lines = rows.lines if rows.lines[-1] else rows.lines[:-1]
     scan = Scan(Lines(lines, emptied=rows.emptied), grammar())
     scan.grammar.read(scan, _lines_with_own_patterns(scan, own_patterns) if own_patterns else scan.lines)
     return scan.finish()
 
 
 def _lines_with_own_patterns(scan: Scan, own_patterns: OwnPatterns) -> Iterator[str]:
-    """Yield each line to the readers, and then try the project's own patterns on it."""
+    """Yield each line to the readers, and then try the user's `warning-patterns` and `error-patterns` on it."""
     for line in scan.lines:
         number = scan.lines.number
         yield line

@@ -21,7 +21,8 @@ LINKERS = frozenset({"ld", "link", "nvlink"})
 BACKENDS = frozenset({"setuptools", "python", "backend", "maturin", "scikit-build-core"})
 _OTHER_TOOLS = "cmake meson ninja make pip build uv cibuildwheel auditwheel delocate shell wheelcheck custom"
 
-# "Extensions" alone can also be those of a processor or a language, so only a failure to build them counts.
+# These phrases can only mean compiled code. The bare word "extensions" may also refer to those of a processor or a
+# language, so GAVE_UP accepts it only in a sentence about failing or building without them.
 _COMPILED_PART = (
     r"(?:speed-?ups?|(?:C|C\+\+|Cython|Rust|native|compiled|binary|optional)[ -](?:extension|module|accelerator)s?)"
 )
@@ -36,8 +37,8 @@ GAVE_UP = (
     rf"|\b(?:build|install|continu|retry|proceed)ing .{{0,30}}\bwithout (?:the )?(?:{_COMPILED_PART}|extension)"
     r"|\bfall(?:ing)?[ -]?back (?:to|on) .{0,30}\b(?:pure|plain|slow\w*)[ -]python)"
 )
-# A line that is a plain sentence with such words. A line with a label such as "error:" is left to the reader of
-# that label.
+# This matches a whole line that is a plain sentence with one of the GAVE_UP phrases. It does not match a line with a
+# label such as "error:", which another reader handles.
 GAVE_UP_LINE = rf"(?:[*!#=]+ )?(?=[A-Z])(?![^:]{{0,40}}:)(?:[^ ]{{1,40}} ){{0,12}}?{GAVE_UP}"
 
 # What each value of `tool=` selects. A log does not always tell gcc from clang, for example, so either name selects
@@ -119,7 +120,7 @@ def not_allowed(diagnostics: Iterable[Diagnostic], allow: list[re.Pattern[str]])
 
 
 def own_patterns(warnings: Iterable[str], errors: Iterable[str]) -> OwnPatterns:
-    """Compile a project's own regular expressions for lines that are diagnostics. Those for errors come first."""
+    """Compile the settings `error-patterns` and `warning-patterns`. The error patterns come first in the result."""
     patterns_by_level: dict[Level, Iterable[str]] = {"error": errors, "warning": warnings}
     regexes: list[tuple[Level, re.Pattern[str]]] = []
     for level, given in patterns_by_level.items():
@@ -129,6 +130,7 @@ def own_patterns(warnings: Iterable[str], errors: Iterable[str]) -> OwnPatterns:
 
 
 def _own_pattern(pattern: str, setting: str) -> re.Pattern[str]:
+    """Compile a pattern from a setting. Raise WheelcheckError if it is invalid or would match every line."""
     try:
         regex = re.compile(pattern)
         matches_all = regex.search("")

@@ -1,8 +1,8 @@
-"""What is known of a run of pip while its lines are read.
+"""The state of a run of pip while its lines are read.
 
-With -v, pip writes to two streams, and each keeps only its own order. Its progress and results are on stdout. Its
-`Running command` lines, the output of those commands, and its errors are on stderr. So only a line of stderr may say
-whose output follows, and a line of stdout must leave that as it was.
+With -v, pip writes progress and results to stdout. It writes its `Running command` lines, the output of those commands,
+and its errors to stderr. A log keeps the order within each stream, but may interleave the two in any way. So only a
+line from stderr can decide which project the following output belongs to, and a line from stdout must not change that.
 """
 
 from __future__ import annotations
@@ -19,29 +19,37 @@ from .scan import Scan
 
 @dataclass
 class PipRun:
-    """One run of pip."""
+    """The state of one run of pip.
 
-    prepared: list[LoggedBuild] = field(default_factory=list)  # projects whose wheel step is still to come
-    queue: dict[str, LoggedBuild] = field(default_factory=dict)  # projects in the wheel step, by name
+    pip first prepares every project, by installing its build dependencies and getting its metadata, and then builds the
+    wheels. The *inner pip*, or *installer*, is the subprocess that installs build dependencies.
+    """
+
+    prepared: list[LoggedBuild] = field(default_factory=list)  # projects that are prepared but not yet being built
+    queue: dict[str, LoggedBuild] = field(default_factory=dict)  # projects whose wheels are being built, by name
     installed: set[LoggedBuild] = field(default_factory=set)  # projects whose wheels pip built to install them
     requested: str | None = None  # the name of the requirement that pip is collecting
     is_new: bool = False  # No build step of that requirement has been seen yet.
-    # A box is the output that pip quotes after `[N lines of output]`. For each open one: whether it is an inner pip's.
+    # pip quotes a failed command's output between `[N lines of output]` and `[end of output]`. This stack has an item
+    # for each such "box" that is open, which is true if the failed command was an inner pip.
     boxes: list[bool] = field(default_factory=list)
     installer_failed: bool = False  # The inner pip, which installs build dependencies, has failed.
     installer_margin: int = 0  # the indentation of the line that announced the inner pip
     open_installers: int = 0  # how many inner pips stdout has announced as started and not as finished
     is_verbose: bool = False  # A `Running command` line has been seen.
-    begun_on_stderr: set[LoggedBuild] = field(default_factory=set)  # projects whose wheel step has begun on stderr
-    not_yet_listed: set[str] = field(default_factory=set)  # the names of such projects that stdout has not listed yet
+    # These are the projects for which stderr has shown `Running command Building wheel for ...`.
+    begun_on_stderr: set[LoggedBuild] = field(default_factory=set)
+    # These are the names of those projects that `Building wheels for collected packages` on stdout has not listed yet.
+    not_yet_listed: set[str] = field(default_factory=set)
     stderr_owner: LoggedBuild | None = None  # the project whose wheel step is writing to stderr
 
 
 def is_installers_line(scan: Scan, *, is_heading: bool = False) -> bool:
     """Return whether the line is from the installer: the inner pip that installs build dependencies.
 
-    The outer pip indents the installer's output. A heading, such as `Collecting`, is indented less than a step. If the
-    log has lost its indentation, the lines between `started` and `finished` are the installer's.
+    The outer pip indents the installer's output, so the indentation is compared with that of the line that announced
+    the installer. Pass `is_heading` for a line such as `Collecting`, which pip indents less than its other lines. If
+    the log has lost its indentation, the lines between `started` and `finished` count as the installer's.
     """
     if scan.side_task != "installer":
         return False
@@ -78,7 +86,7 @@ def on_stdout(*, is_heading: bool = False) -> Callable[[Handler], Handler]:
 
 
 def discard_installed(scan: Scan) -> None:
-    """Drop the wheels that pip has built only to install them. Call it when another tool builds the project's."""
+    """Drop the builds that pip ran only to install packages. Call this when another tool builds the project's wheel."""
     installed = scan.state(PipRun).installed
     while installed:
         scan.discard(installed.pop())

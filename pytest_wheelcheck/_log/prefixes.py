@@ -1,7 +1,7 @@
-"""Learn from a log what some wrapper has put before its lines, and take that off.
+"""Detecting and removing a prefix that another program put before each line of a log.
 
-A landmark is text, such as `running build_ext`, that a build prints only at the start of a line. So any text before a
-landmark was added by a wrapper, as `builder_1 | ` is by docker compose.
+docker compose, for example, adds `builder_1 | `. Such a prefix is found by *landmarks*: text, such as `running
+build_ext`, that a build prints only at the start of a line. Whatever precedes a landmark is a prefix.
 """
 
 from __future__ import annotations
@@ -28,7 +28,8 @@ _LANDMARKS = [
 ]
 _LANDMARK = rf"(?<![^\s:|\]>])(?:{'|'.join(_LANDMARKS)})"
 
-# Lines that quote a landmark (a script, a shell's trace, a message), and pypa/build's mark for its installer's output.
+# This text before a landmark is not a prefix to remove. It shows that the line quotes the landmark, as a script, a
+# shell trace or a message may, or it is the `<` that pypa/build puts before pip's output.
 _NOT_A_WRAPPER = r"['`]|^\s*(?:\+|echo\b|<$|-- )|\b(?:warning|error|note):"
 
 _LONGEST_PREFIX = 160
@@ -38,7 +39,10 @@ _WINDOWS = 32
 
 
 def without_learned_prefixes(text: str) -> str:
-    """Remove the prefixes. The text must begin with a line break, by which the pattern finds the start of a line."""
+    """Remove from each line any prefix, such as `builder_1 | `, that `_learn_prefixes` detects.
+
+    The text must begin with a line break, because a prefix is matched only after one.
+    """
     patterns = _learn_prefixes(text)
     if not patterns:
         return text
@@ -51,7 +55,8 @@ def without_learned_prefixes(text: str) -> str:
 def _learn_prefixes(text: str) -> list[str]:
     """Return a pattern for each prefix that stands before at least two different landmarks."""
     landmarks_by_pattern: dict[str, set[str]] = defaultdict(set)
-    ends_without_space = set()  # After such a prefix, a space is the line's own indentation.
+    # These prefixes were seen with no space after them. A space that follows one is indentation, and must be kept.
+    ends_without_space = set()
     search = re.compile(_LANDMARK).search
     for line in _sample(text):
         landmark = search(line, 0, 2 * _LONGEST_PREFIX)
@@ -90,12 +95,14 @@ def _prefix_pattern(prefix: str) -> str:
     if is_in_quotes or re.search(_NOT_A_WRAPPER, bare_prefix):
         return ""
     if not re.search(r"\d", bare_prefix):
-        # The spaces must match exactly: only they tell poetry's "  | " from the bar before gcc's quoted source.
+        # The prefix is matched literally, with its leading spaces. Only their number distinguishes poetry's "  | " from
+        # the bar that gcc prints before quoted source.
         return re.escape(bare_prefix)
     pattern = ""
     for piece in re.findall(r"\s*\d+|\s+|.", bare_prefix):
         if piece[-1].isdigit():
-            # A number can be padded to its width. It is taken whole, or a row of digits could be split in many ways.
+            # A number may be padded with spaces. `(?!\d)` makes it match all its digits, since otherwise a long run of
+            # digits could cause heavy backtracking.
             pattern += r"[ \t]*\d+(?!\d)"
         elif piece.isspace():
             pattern += r"[ \t]+"

@@ -1,4 +1,4 @@
-"""A log's source and what has been read of it, behind the public `BuildLog`."""
+"""The implementation of the public `BuildLog`: a log that is parsed on first use, and checks that it is complete."""
 
 from __future__ import annotations
 
@@ -54,9 +54,10 @@ class Reading:
     source: LogSource
     path: Path | None
     own_patterns: OwnPatterns
-    part: LoggedBuild | None = None  # the one build that this reading is limited to
-    why_unrelated: str | None = None  # why the log is not that of the wheel that it was given for
-    is_silenced: bool = False  # The wheel's backend always prints something, and the log has none of it.
+    part: LoggedBuild | None = None  # If this is set, the object covers only this build of the log.
+    why_unrelated: str | None = None  # If the log was given for a wheel that it did not build, this says so.
+    # This is true if the log lacks output that the wheel's backend always prints, as after `build -q`.
+    is_silenced: bool = False
 
     @cached_property
     def facts(self) -> LogFacts:
@@ -121,9 +122,10 @@ class Reading:
             yield from enumerate(lines[span.start - 1 : span.stop - 1], span.start)
 
     def part_for(self, wheel_filename: str, backend_step: str = "") -> Reading:
-        """Return the build that made the wheel. If another wheel was built, return a log that matchers refuse.
+        """Return the part of the log that built this wheel.
 
-        `backend_step` is a step that the wheel's backend announces in every build.
+        If the log built only other wheels, the result has `why_unrelated` set, so that assertions on it raise an error.
+        `backend_step` is a step that the wheel's backend prints in every build. Its absence suggests hidden output.
         """
         if build := describe.build_of(self.facts, wheel_filename):
             lacks_backend_step = backend_step and backend_step not in build.steps
@@ -133,7 +135,11 @@ class Reading:
         return self.as_another_wheels(wheel_filename) or self
 
     def as_another_wheels(self, wheel_filename: str) -> Reading | None:
-        """Return this log marked as that of another wheel, or None if nothing in the log shows that it is."""
+        """Return a copy of this log with `why_unrelated` set, for a wheel that none of its builds is known to have
+        made.
+
+        Return None if the log names no wheel or project and has at most one build, since it may then be the right log.
+        """
         other_wheels, builds = describe.built_names(self.facts), self.facts.builds
         if not other_wheels and len(builds) <= 1:
             return None
@@ -183,12 +189,15 @@ class Reading:
         return None
 
     def require_evidence(self, question: str) -> None:
-        """Raise WheelcheckError unless the log has all that the build printed."""
+        """Raise WheelcheckError unless the log has all of the build's output. `question` follows "cannot tell"."""
         if reason := self.why_incomplete():
             raise WheelcheckError(printable(f"{self.label}: cannot tell {question}: {reason}. {HOW_TO_CAPTURE}"))
 
     def require_whole_report(self, question: str) -> None:
-        """Raise WheelcheckError if a failed build's report was not understood, since warnings may be missed in it."""
+        """Raise WheelcheckError if a failed build's output is cut short, or has no error that was recognised.
+
+        Warnings could have been missed in such output too. `question` completes the message "cannot tell ...".
+        """
         for build in self.facts.builds:
             if build.outcome == "failed" and (build.report_is_cut or not build.has_specific_cause):
                 reason = "its report is cut short" if build.report_is_cut else "no error in its report was recognised"
@@ -197,7 +206,10 @@ class Reading:
                 )
 
     def is_plain_text(self) -> bool:
-        """Return whether the text has no step of any build. Matchers then assume that no output is hidden."""
+        """Return whether the log is arbitrary text, with no sign of a build.
+
+        Assertions search such text as it is, and do not suspect that a build tool has hidden some output.
+        """
         return not (self.whole.begun or self.facts.front_end_seen or self.why_unrelated or self.is_empty)
 
     def notes_on_absence(self, question: str) -> list[str]:

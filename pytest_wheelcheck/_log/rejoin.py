@@ -1,6 +1,7 @@
-"""Put together the lines that uv and PowerShell have broken at the width of a terminal.
+"""Rejoining the lines that uv and PowerShell have wrapped at the width of a terminal.
 
-A line becomes whole in its first row. Its other rows are left empty, so that every line keeps its number.
+A *row* is a line of the log as it is stored, and may be only a part of the line that the program printed. The rejoined
+line replaces its first row. Its other rows are left empty, so that every line keeps its number.
 """
 
 from __future__ import annotations
@@ -17,7 +18,8 @@ _WIDEST_TERMINAL = 320
 _DEFAULT_UV_WIDTH = 78  # when there is no terminal
 _DEFAULT_POWERSHELL_WIDTH = 119
 
-# People shorten the names in paths before they publish a log, so a row can fall short of the width and yet be full.
+# People often shorten paths before they publish a log, so a row that was wrapped can be shorter than the terminal. It
+# still counts as full at this fraction of the width for uv, or within this many characters of it for PowerShell.
 _NEARLY_FULL = 0.85
 _SLACK = 8
 
@@ -25,7 +27,9 @@ _UV_HEADINGS = ("[stdout]", "[stderr]")
 _LINE_NUMBER = r"(?::\d+|\(\d+(?:,\d+)?\)):"  # ":3:" or "(3,5):"
 # A diagnostic that ends before its message: "ld:", "a.c:3:5:", "a.c:3: warning".
 _START_OF_DIAGNOSTIC = rf"\S+:|(?:[A-Za-z]:)?[^:]+(?::\d+)?{_LINE_NUMBER}(?: fatal)?(?: warning| error)?"
-_LAST_FIELD = "+ FullyQualif"  # FullyQualifiedErrorId, which an editor's narrow panel cuts too
+# This starts FullyQualifiedErrorId, the last field of a PowerShell error record. A narrow terminal wraps even the
+# field's name, so only its start is searched for.
+_LAST_FIELD = "+ FullyQualif"
 _LONGEST_RECORD = 7000  # characters
 _RECORD_HEAD = r"(?:\S|[A-Za-z]:\\.*\.exe)\S* :(?: |$)"  # "python : "
 # Examples: "+ python -m build", "At line:1 char:1". The last alternative matches translations of the second example.
@@ -35,7 +39,7 @@ _RECORD_POSITION = r"\+ |At (?:line|[A-Za-z]):|.*:\d+ \S+ ?: ?\d+ *$"
 def rejoined(text: str) -> Rows:
     """Split the text into rows, and make each wrapped line whole."""
     rejoiner = _Rejoiner(text.split("\n"))
-    if "[std" in text:  # both of uv's headings, in one search
+    if "[std" in text:  # One search finds both "[stdout]" and "[stderr]".
         rejoiner.rejoin_uv()
     if _LAST_FIELD in text:
         rejoiner.rejoin_powershell()
@@ -89,14 +93,17 @@ class _Rejoiner:
                 self._join(range(start, end), _UvReport(margin, width).continued)
 
     def _is_past_report(self, index: int, margin: int) -> bool:
-        """Return whether uv's report has ended, which two rows that start left of its margin show.
+        """Return whether uv's indented report ends at this row: this row and the next are both indented less.
 
-        A single such row, such as `[...]`, only marks where someone cut the report.
+        A single such row, such as `[...]`, only marks where someone has shortened the report.
         """
         return all(row[:margin].strip() for row in self.rows[index : index + 2])
 
     def rejoin_powershell(self) -> None:
-        """Rejoin a program's stderr under PowerShell 5, which makes an error record of the first line and wraps all."""
+        """Undo what PowerShell 5 does to a program's stderr.
+
+        It turns the first line into a multi-line error record, and wraps every line at the console's width.
+        """
         ends = [index for index, row in enumerate(self.rows) if row.lstrip().startswith(_LAST_FIELD)]
         for end, next_end in zip(ends, [*ends[1:], len(self.rows)], strict=False):
             if width := self._unwrap_record(end):
@@ -123,14 +130,15 @@ class _Rejoiner:
             if "+ CategoryInfo" in self.rows[index]:
                 first_field = index
                 break
-        # A field that is wrapped is padded to the console's width.
+        # If the CategoryInfo field takes several rows, its first row is padded to the console's width.
         width = len(self.rows[first_field]) if first_field < last_field - 1 else _DEFAULT_POWERSHELL_WIDTH
         before_fields = range(first_field - 1, max(first_field - _LONGEST_RECORD // width, -1), -1)
         head = self._first_match(_RECORD_HEAD, before_fields)
         if head is None:
             return width
         position = self._first_match(_RECORD_POSITION, range(head + 1, end)) or first_field
-        # Where the fields were wrapped twice, they are narrower than the rows that underline the command.
+        # If the fields were wrapped twice, their rows are narrower than the console. The rows of "~" that underline the
+        # command then give the real width.
         underlines = [row for row in self.rows[position:first_field] if row.endswith("~")]
         width = max([width, *map(len, underlines)])
         line = "".join(self.rows[head:position])
@@ -139,7 +147,10 @@ class _Rejoiner:
         return width
 
     def _end_of_record(self, last_field: int) -> int | None:
-        """Return the index of the row after the last field, which may be wrapped, if it says NativeCommandError."""
+        """Return the index of the row after a PowerShell error record, or None if it is not a NativeCommandError.
+
+        `last_field` is the index of the row FullyQualifiedErrorId, whose value may be wrapped over several rows.
+        """
         for end in range(last_field + 1, last_field + 5):
             field = "".join(self.rows[last_field:end]).replace(" ", "")
             if "NativeCommandError" in field:
@@ -169,7 +180,8 @@ class _UvReport:
         if indent(row) != self._margin or not last_row or word_would_have_fitted:
             return None
         whole = f"{line.rstrip()} {text}"
-        if re.search(rf"{_LINE_NUMBER}$|[/\\].*:$", word):  # `a.c:3:` and `/usr/bin/ld:` usually begin a line.
+        # A word such as `a.c:3:` or `/usr/bin/ld:` starts a new line, unless the previous row stops in mid-sentence.
+        if re.search(rf"{_LINE_NUMBER}$|[/\\].*:$", word):
             return whole if last_row.endswith((" at", " in", " from", " warning:", " error:")) else None
         # uv can wrap between `a.py:3:` and `warning:`, and the second row then looks like another diagnostic.
         if re.fullmatch(_START_OF_DIAGNOSTIC, line.strip()):
@@ -192,7 +204,9 @@ class _Console:
         PowerShell leaves the space at a row's end when it wraps between words. It cuts only a word that is longer
         than a row.
         """
-        if row.startswith(" "):  # indentation, unless it is the one space that did not fit
+        # A leading space is normally a new line's indentation. But a single space after a full row is the space between
+        # two words, which did not fit on that row.
+        if row.startswith(" "):
             return line + row if len(last_row) == self._width and indent(row) == 1 else None
         word = row.partition(" ")[0]
         if last_row.endswith(" "):

@@ -1,4 +1,4 @@
-"""What the readers share while a log is read: its lines, and the build that the current line belongs to."""
+"""The parser state that all readers share: the log's lines, and the build that the current line belongs to."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .patterns import BACKENDS, COMPILERS, GAVE_UP_LINE
 
 MOST_BUILDS = 2_000
 MOST_DIAGNOSTICS = 100_000
-MOST_NAMES = 500_000  # members, steps, packages and wheels together
+MOST_NAMES = 500_000  # the limit on the total of archive members, steps, packages and wheels in a log
 _MOST_SIDE_TASKS = 20
 
 # These messages say that some other program failed, and not why: "ninja exited with status 1".
@@ -27,7 +27,10 @@ _State = TypeVar("_State")
 
 
 def _is_progress(line: str) -> bool:
-    """Return whether a line only reports progress, as "Compiling a.c" does. A killed program often ends on one."""
+    """Return whether a line only reports progress, as "Compiling a.c" does.
+
+    Such a line is often the last output of a program that was killed, but it does not explain the failure.
+    """
     if re.fullmatch(r"[\W\d_]*", line):  # a bar or a count
         return True
     begins_with_ing_verb = re.match(r"(?i)\W*(?!\w*thing)\w+ing\b", line)
@@ -61,22 +64,23 @@ class Scan:
         self.build = LoggedBuild()
         self.builds = [self.build]
         self.job_step = JobStep(builds=[self.build])
-        self.running_tools: set[str] = set()  # tools whose closing line is still to come: pip, tox, cibuildwheel
+        self.running_tools: set[str] = set()  # pip, tox or cibuildwheel, from its start until its final line
         self.front_end_seen = False
         self.reported: tuple[Level, int] | None = None  # the level and the log line of the last diagnostic
-        self.in_other_command = False  # The shell's last command is no build, and has printed no step of one.
+        # This is true after a shell prompt with an unrelated command, such as `$ pytest`, until a build step appears.
+        self.in_other_command = False
         self._job_steps = [self.job_step]
-        self._is_cut_short = False  # A job step ended before the closing line of a tool in it.
+        self._is_cut_short = False  # A CI step ended while pip, tox or cibuildwheel was still running in it.
         self._discarded: set[LoggedBuild] = set()
-        # For each open side task: its kind, and the build that it interrupts.
+        # The stack of side tasks, such as test runs: the kind of each, and the build that it interrupts.
         self._side_tasks: list[tuple[str, LoggedBuild]] = []
         self._has_side_tasks = False
-        self._span_start = 1  # the line number at which the current build's current span began
+        self._span_start = 1  # the first line of the range that is being assigned to `self.build`
         self._diagnostic_count = self._name_count = 0
         self._states: dict[type, Any] = {}
 
     def state(self, kind: type[_State]) -> _State:
-        """Return a reader's own state, an instance of `kind` that is made on first use in each job step."""
+        """Return a reader's private state: an instance of `kind`, created on first use and reset at each CI step."""
         if kind not in self._states:
             self._states[kind] = kind()
         state: _State = self._states[kind]
@@ -86,7 +90,10 @@ class Scan:
 
     @property
     def may_begin_build(self) -> bool:
-        """Whether a front end's lines can begin another build. Under cibuildwheel only its own headings do."""
+        """Whether a line from pip, build or uv may start a new build.
+
+        It may not during a side task, such as a test run, nor under cibuildwheel, whose headings start the builds.
+        """
         return not self._side_tasks and "cibuildwheel" not in self.running_tools
 
     @property
@@ -116,7 +123,7 @@ class Scan:
         return bool(self.running_tools or self._side_tasks) or (self.build.is_packaging and self.is_in_build)
 
     def begin_job_step(self, command: str) -> None:
-        """Record that a runner begins a step, which ends whatever ran before."""
+        """Record that a CI system or a shell starts a command. This ends every tool that was running."""
         self.leave_side_task()
         self._is_cut_short |= bool(self.running_tools)
         self.running_tools.clear()
@@ -146,14 +153,20 @@ class Scan:
         return self._side_tasks[-1][0] if self._side_tasks else None
 
     def enter_side_task(self, kind: str, resumed: LoggedBuild | None = None) -> None:
-        """Collect the following lines apart from the build. `resumed` holds earlier lines of the same side task."""
+        """Keep the following lines out of the build's facts, because they are other work, such as a test run.
+
+        To continue an interrupted side task, pass the facts that were collected for it as `resumed`.
+        """
         if len(self._side_tasks) < _MOST_SIDE_TASKS:
             outer = self.build
             self.switch(resumed or LoggedBuild(), after=True)
             self._side_tasks.append((kind, outer))
 
     def leave_side_task(self, kind: str | None = None, *, failed: bool = False) -> None:
-        """End the innermost side task of a kind, or all of them. If it `failed`, its errors become the build's."""
+        """End the innermost side task of this `kind` and any inside it, or all side tasks if `kind` is None.
+
+        With `failed`, their errors are added to the build that they interrupted.
+        """
         if kind is not None and kind not in dict(self._side_tasks):
             return
         while self._side_tasks:
@@ -169,7 +182,7 @@ class Scan:
             if innermost_kind == kind:
                 return
 
-    # Progress
+    # Recording the build's steps, outcome and products
 
     def step(self, name: str) -> None:
         """Record that a front end begins a step, which shows that the previous step succeeded."""
@@ -187,7 +200,7 @@ class Scan:
         self.note_step(name)
 
     def note_step(self, name: str) -> None:
-        """List a step, and draw no conclusion from it."""
+        """Add a step to the build's list of steps, without changing the outcome or the cause of failure."""
         if name not in self.build.steps and self.has_room():
             self.build.steps[name] = None
 
@@ -235,7 +248,7 @@ class Scan:
                 self.build.not_found[name] = None
 
     def has_room(self) -> bool:
-        """Count one more name against MOST_NAMES, and return whether it may still be kept."""
+        """Count one more member, step, package or wheel, and return whether the total is within MOST_NAMES."""
         self._name_count += 1
         self.build.overflowed |= self._name_count > MOST_NAMES
         return self._name_count <= MOST_NAMES
@@ -293,7 +306,7 @@ class Scan:
         return build.likely_cause_is_stale or (tool in BACKENDS and is_probe(build.likely_cause))
 
     def note_fallback_cause(self, tool: str, message: str, code: str | None = None, *, at: int | None = None) -> None:
-        """Keep a line as the cause, in case the build fails and nothing better is found."""
+        """Remember a line as the cause of failure, to be used only if the build fails without a better error."""
         if not self.build.fallback_cause:
             self.build.fallback_cause = Diagnostic(
                 " ".join(message.split()), tool, None, None, code, at or self.lines.number
@@ -322,7 +335,9 @@ class Scan:
             return
         cause = build.likely_cause
         if cause and cause.tool in COMPILERS and (build.likely_cause_is_stale or is_probe(cause)):
-            build.likely_cause = None  # The build went on after that error, and no command is said to have failed.
+            # That compiler error was not fatal: the build continued, or it was in a feature test, and the last line
+            # does not report a failed command.
+            build.likely_cause = None
         build.fallback_cause = None
         self.secondary_error("backend", line, at=self.lines.number_at(-back))
         build.fallback_cause_is_secondary = False

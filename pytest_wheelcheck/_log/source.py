@@ -45,7 +45,8 @@ def log_bytes(content: Path | bytes, name: str) -> bytes:
 def read_limited(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
     """Read the rest of a stream. Raise WheelcheckError as soon as it passes the limit on a log's size."""
     data = io.BytesIO()
-    while chunk := stream.read(_CHUNK):  # one read of the whole limit would have Windows commit that much memory
+    # The stream is read in chunks, because Windows would commit memory for the full size of one huge read.
+    while chunk := stream.read(_CHUNK):
         data.write(chunk)
         if data.tell() > _limits.LOG_SIZE:
             limit = human_size(_limits.LOG_SIZE)

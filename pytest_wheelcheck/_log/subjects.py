@@ -1,4 +1,4 @@
-"""Naming a warning in a way that stays the same from one build to the next."""
+"""Stable identifiers for warnings, such as 'src/core.c -Wreturn-type', which do not change from build to build."""
 
 from __future__ import annotations
 
@@ -13,7 +13,11 @@ _BUILD_ROOT = r".*(?:^|/)(?:[^/]+-\d[^/]*|site-packages)/"
 
 
 class NumberedWarning(NamedTuple):
-    """A warning with its kind, which is its file and code, and its number among the lines with that kind, from 1."""
+    """A warning with its identifier.
+
+    `kind` is its file and code, as in 'src/core.c -Wreturn-type'. `number` counts from 1, and distinguishes warnings of
+    one kind on different source lines.
+    """
 
     warning: Diagnostic
     kind: str
@@ -25,7 +29,10 @@ class NumberedWarning(NamedTuple):
 
 
 def numbered_warnings(warnings: Iterable[Diagnostic]) -> list[NumberedWarning]:
-    """Number the warnings of each kind. A line that is compiled twice, as for two Pythons, counts once."""
+    """Number the warnings that have the same file and code.
+
+    Warnings on one source line share a number, as when the file is compiled for two Pythons.
+    """
     numbers_by_kind: dict[str, dict[int | None, int]] = {}
     numbered = []
     for warning in warnings:
@@ -37,7 +44,10 @@ def numbered_warnings(warnings: Iterable[Diagnostic]) -> list[NumberedWarning]:
 
 
 def subject_of(diagnostic: Diagnostic) -> str:
-    """Return the diagnostic's file and code, as in 'src/core.c -Wreturn-type', or its message if it lacks either."""
+    """Return the diagnostic's file and code, as in 'src/core.c -Wreturn-type'.
+
+    The message takes the place of a missing code. A diagnostic with no file gives only its message.
+    """
     if not diagnostic.file:
         return _stable_message(diagnostic.message)
     return f"{_stable_path(diagnostic.file)} {diagnostic.code or _stable_message(diagnostic.message)}"

@@ -24,7 +24,8 @@ _TIMESTAMP = "|".join(
         r"#\d{1,4} \d{1,6}\.\d{1,3}",  # docker buildx
     ]
 )
-# GitHub's markers are removed, except where a reader needs one. Each comment says what the kept marker shows.
+# These markers of GitHub Actions are removed. The lookaheads keep a marker where a reader needs it, and the comments
+# say what the marker shows in that case.
 _MARKER = "|".join(
     [
         r"##\[group\](?!Run )|::group::",  # that a script is about to be echoed
@@ -74,7 +75,7 @@ def _break_into_lines(line: str) -> str:
         return line.replace("\r", "\n")
     line = re.sub(_TERMINAL_ESCAPE, "", line).lstrip("\ufeff")
     if stamp := re.search(rf"(?<!\S)(?:{_TIMESTAMP}) ", line[:2000]):
-        # A line can have several stamps, so break only before those shaped like the first.
+        # Each original line may have had several timestamps, so break only before those in the first one's format.
         stamp_pattern = re.sub(r"\d+", r"\\d+", re.escape(stamp[0].partition(" ")[0]))
         broken, break_count = re.subn(rf" (?={stamp_pattern}\s)", "\n", line)
         if break_count > len(line) // 1000 and (break_count > 4 or not stamp.start()):
@@ -83,7 +84,10 @@ def _break_into_lines(line: str) -> str:
 
 
 def _clean(text: str) -> str:
-    """Remove colour, progress lines and prefixes. A line break is put first, since the patterns look for one."""
+    """Remove colour codes, redrawn progress lines, and prefixes such as timestamps.
+
+    A line break is prepended during the work, because the patterns use one to find the start of a line.
+    """
     if "\x1b" in text:
         text = re.sub(_TERMINAL_ESCAPE, "", text)
     text = "\n" + text.replace("\ufeff", "")
@@ -102,13 +106,17 @@ def _clean(text: str) -> str:
     if "\t" in text:  # `gh run view --log` puts the job and the step first
         text = re.sub(rf"\n[^\t\n]{{1,200}}\t[^\t\n]{{1,200}}\t(?={_DATE_TIME})", "\n", text)
     text = re.sub(_PREFIXES, "\n", text)
-    if "\n > [" in text:  # docker repeats the end of a failed step, with the seconds alone
+    # docker repeats the last lines of a failed step, with a prefix such as "12.34 " in place of "#8 12.34 ".
+    if "\n > [" in text:
         text = re.sub(r"\n(?:\d\.\d{3}|\d\d\.\d\d|\d{3,6}\.\d)(?: |(?=\n))", "\n", text)
     return without_learned_prefixes(text)[1:]
 
 
 def _last_drawn(line: str) -> str:
-    """Return the last version of a line that was redrawn with carriage returns, after any diagnostic drawn before."""
+    """Return the final text of a line that was overwritten by means of carriage returns, as a progress bar is.
+
+    Any warning or error that was overwritten is kept, on a line of its own before that text.
+    """
     versions = [part for part in line.split("\r") if part.strip()]
     if not versions:
         return ""
@@ -124,7 +132,8 @@ def _without_table_bars(text: str) -> str:
     padded_row_count = len(re.findall(r"\n\| .*[^|\s] +\| \| *(?=\n)", text))
     line_count = text.count("\n") - text.count("\n\n")
     if padded_row_count >= 20 or padded_row_count * 12 >= line_count:
-        # No build prints such rows, so all other lines are the page's own.
+        # So many rows of the form `| text | |` prove that the log is in a table. Any line outside the table is then
+        # text of the web page, and is blanked.
         text = re.sub(r"\n(?!\| ).+", "\n", text)
     elif row_count * 3 < line_count:
         return text
@@ -132,6 +141,7 @@ def _without_table_bars(text: str) -> str:
 
 
 def _text_of_table_row(line: str) -> str:
+    """Return the log line in a table row: 'text' for `| 12 | text |`. Any other line is returned unchanged."""
     row = line.rstrip()
     if not (row.startswith("| ") and row.endswith(" |")):
         return line

@@ -57,6 +57,7 @@ def _maturin_warning(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"{GLYPH}maturin failed")
 def _maturin_failed(scan: Scan, match: Match[str]) -> None:
+    """Report "maturin failed", using the "Caused by:" lines below it as the message."""
     at = scan.lines.number
     causes: list[str] = []
     while len(causes) < 20:

@@ -35,6 +35,7 @@ class _Progress:
 
 @reader.on(rf"\* (?P<step>{_STEP}[^.:(]*)")
 def _step(scan: Scan, match: Match[str]) -> None:
+    """Record a heading of pypa/build, such as "* Building wheel..."."""
     step = match["step"].strip()
     if scan.build.lacks_stderr:  # The closing line, on stdout, arrived before this heading on stderr.
         scan.note_step(step)
@@ -52,6 +53,7 @@ def _step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Successfully built (?P<files>.*\.(?:whl|tar\.gz))")
 def _built(scan: Scan, match: Match[str]) -> None:
+    """Record the wheels in "Successfully built ...", and whether the log showed the output of their build."""
     wheels = re.findall(r"(?<![^\s\\/])[^\s\\/]+\.whl", match["files"])
     for wheel in wheels:
         scan.wheel(wheel)
@@ -59,7 +61,8 @@ def _built(scan: Scan, match: Match[str]) -> None:
         scan.build.lacks_stderr = not scan.build.has_wheel_heading
     if wheels and not scan.side_task:
         discard_installed(scan)
-    scan.succeed(ended=bool(wheels))  # after an sdist alone, its wheel is the same build
+    # If only an sdist was built, the build stays open, so that a wheel built next counts as part of it.
+    scan.succeed(ended=bool(wheels))
 
 
 def _shows_backend_output(scan: Scan, *, is_pure: bool) -> bool:
@@ -96,9 +99,10 @@ def _installer(scan: Scan, match: Match[str]) -> bool:
 
 
 def _unwrapped_output(scan: Scan) -> list[str]:
-    """Consume the installer's lines, and return a row for each, so that they keep their numbers.
+    """Consume the output of pip or uv that pypa/build quotes, and return it with wrapped lines rejoined.
 
-    A wrapped line is whole in its first row. Its other rows are empty, as are those of the echoed command.
+    The result has an item for each line of the log, so that line numbers do not change. The continuation lines, and the
+    lines that echo the command, become "".
     """
     rows, start = [(scan.lines.peek(0) or "").lstrip()], 0
     while len(rows) < 5000:
@@ -117,7 +121,10 @@ def _unwrapped_output(scan: Scan) -> list[str]:
 
 
 def _installer_output_in(row: str) -> str:
-    """Return a row's text without the `<`, or "" for the echoed command. A word wrapped at a hyphen is rejoined."""
+    """Return the text of a line that pypa/build marks with `<` as the installer's output, or "" for any other line.
+
+    A word that was wrapped at a hyphen is rejoined: "scikit- build" becomes "scikit-build".
+    """
     if not row.startswith("<"):
         return ""
     return re.sub(r"(?<=\w-) (?=\w)", "", row[2:])
@@ -132,8 +139,10 @@ def _backend_failed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"ERROR (?!\S+\.py(?:::\S| - |$))(?P<message>[^:\s].*)")  # "ERROR a.py::test" is from pytest
 def _error(scan: Scan, match: Match[str]) -> None:
+    """Report a line of pypa/build that starts with "ERROR", and mark the build as failed."""
     at = scan.lines.number
-    if re.match(r"\w+\.\w\S* ", match["message"]):  # a logger, such as "setuptools_scm.git"; the build continues
+    # A message that starts with a logger's name, such as "setuptools_scm.git", does not stop the build.
+    if re.match(r"\w+\.\w\S* ", match["message"]):
         scan.report("warning", "backend", match["message"])
         return
     if re.match(r"Command '|Backend '.*' is not available", match["message"]):

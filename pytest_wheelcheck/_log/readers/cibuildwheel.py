@@ -12,7 +12,7 @@ from ..pip_run import discard_installed
 from ..scan import Scan
 
 _ID = r"(?:cp|pp|gp)\d\w*-\w+"  # such as cp312-manylinux_x86_64
-# Steps whose output is not the wheel's.
+# These steps of cibuildwheel do not build or repair the wheel, so their warnings are kept out of the build's.
 _SIDE_TASKS = (
     r"Setting up (?:build environment|test harness)|Installing (?:(?:\w+ )?Python|build tools|test req)[\w .]{0,40}?"
     r"|Creating cross build environment|Auditing wheel|Testing wheel(?: on \w+)?|Running (?:test suite|before_build)"
@@ -51,6 +51,7 @@ def _discard_tools(scan: Scan) -> None:
 
 @reader.on(rf"Building (?P<id>{_ID}) wheel")
 def _heading(scan: Scan, match: Match[str]) -> None:
+    """Start a new build at a heading such as "Building cp312-manylinux_x86_64 wheel"."""
     scan.leave_side_task()
     if "cibuildwheel" not in scan.running_tools:
         scan.build.begun = scan.build.begun and bool(scan.build.wheels) and scan.build.has_front_end
@@ -63,6 +64,7 @@ def _heading(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"(?P<step>{_SIDE_TASKS})\.\.\.")
 @reader.on(r"(?P<step>Repairing wheel)\.\.\.")
 def _step(scan: Scan, match: Match[str]) -> None:
+    """Record one of cibuildwheel's steps. The output of any step but the repair is kept out of the build's facts."""
     scan.leave_side_task()
     scan.step(match["step"])
     if match["step"] == "Repairing wheel":
@@ -74,9 +76,10 @@ def _step(scan: Scan, match: Match[str]) -> None:
 
 
 def _is_stderr_behind(scan: Scan) -> bool:
-    """Return whether auditwheel's last line for this build is still to come, although the repair step is over.
+    """Return whether cibuildwheel's next heading has appeared before the end of auditwheel's output.
 
-    That line ends the build's stderr, while the headings are on stdout. The next step begins only after it.
+    The headings are on stdout, and auditwheel writes to stderr, which can lag behind. Everything up to auditwheel's
+    "Fixed-up wheel written to" is then still the build's output.
     """
     build = scan.build
     has_repaired_name = len(build.wheels) > 1
@@ -122,7 +125,10 @@ def _summary(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"(?P<id>{_ID}): (?P<wheel>\S+\.whl) (?:.*SHA256=(?P<hash>\w{{64}}))?")
 @reader.on(r"(?P<wheel>[\w.]+-\d\S*\.whl) +[\d,.]+ [kM]B(?P<id>)(?P<hash>)")
 def _produced(scan: Scan, match: Match[str]) -> None:
-    """Record a wheel from the final summary, which has its name after the repair. A repair tool may not print that."""
+    """Record a wheel that cibuildwheel's final summary lists.
+
+    The summary has the wheel's name after the repair, which the repair tool itself may not have printed.
+    """
     name, current = match["wheel"], scan.build
     scan.build = _producer(scan, name, match["id"]) or current
     scan.wheel(name, Digest(match["hash"], final=True) if match["hash"] else None)
@@ -152,8 +158,9 @@ def _warning(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"(?:{_ERROR}|Error: |::error::)?(?P<secondary>(?:{_SECONDARY_ERROR}).*)")
 @reader.on(rf"(?:{_ERROR})(?P<message>.*)")
 @reader.on(r"cibuildwheel: (?P<message>No build identifiers selected.*)")
-@reader.on(r"(?:Error: |::error::)?(?P<message>Build failed because a .+)")  # version 2 does not name itself
+@reader.on(r"(?:Error: |::error::)?(?P<message>Build failed because a .+)")  # cibuildwheel 2 prints no prefix.
 def _failed(scan: Scan, match: Match[str]) -> None:
+    """Handle an error of cibuildwheel, and mark the build as failed."""
     scan.leave_side_task(failed=True)
     if match.lastgroup == "secondary":
         scan.secondary_error("cibuildwheel", match["secondary"])
@@ -163,6 +170,8 @@ def _failed(scan: Scan, match: Match[str]) -> None:
     scan.fail()
 
 
-reader.ignore(r"NOTE: Shared object \(\.so\) files found")  # its advice after any failed repair, whatever the error
-reader.ignore(r"(?:[^ -~]\S{0,3}|\?) [\d.]+s$")  # the end of a step, whatever a code page made of its mark
+# cibuildwheel prints this advice after every failed repair, whatever the error was.
+reader.ignore(r"NOTE: Shared object \(\.so\) files found")
+# This is the line that ends a step, such as "✓ 1.23s", even if a wrong encoding has garbled its symbol.
+reader.ignore(r"(?:[^ -~]\S{0,3}|\?) [\d.]+s$")
 reader.ignore(_END_OF_FOLD)

@@ -12,7 +12,8 @@ from .gcc import note_compiler
 
 _HEADING = r"CMake (?:Deprecation )?(?P<level>Warning|Error)(?: \(\w+\))?"
 _NAME = r"[\w+.-]+"
-# A package's name in a project's own sentence. _REMARK must follow it, so that "Found CA bundle" names no package.
+# This is a package's name in a free-form message, such as "-- Found fmt 10.2.1". A version or _REMARK must follow
+# the name, so that "Found CA bundle" is not read as finding the package "CA".
 _OWN_NAME = r"(?!(?i:an?|the|no|not|none|package|library|assembler)\b)(?P<name>[A-Za-z][\w+-]*(?:\.[\w+-]+)*)"
 _REMARK = r"[.,!]?$|[.,;] | (?:with|at|in|under|-) | \("
 _MISSING_PACKAGE = (
@@ -32,6 +33,7 @@ reader = Reader(
     rf"{_HEADING}(?: at (?P<file>.+?)(?::(?P<line>\d{{1,9}}))?(?: \(\w+\))?| in (?P<listfile>.+?))?:(?P<message> .*|$)"
 )
 def _message(scan: Scan, match: Match[str]) -> None:
+    """Report a CMake warning or error with the text below it, and record any package that it says is missing."""
     at = scan.lines.number
     next_line = next((line for _, line in scan.lines.following(3)), None)
     is_next_indented = indent(next_line) > indent(scan.lines.peek(0))

@@ -26,7 +26,7 @@ def _warning(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Error compiling Cython file:")
 def _error(scan: Scan, match: Match[str]) -> None:
-    """Report the message that follows the quoted source. Unless it is a warning, it names no severity."""
+    """Report the message below Cython's quoted source. It is an error unless it starts with "warning:"."""
     for ahead, line in scan.lines.following(20):
         if located := re.match(rf"(?P<warning>warning: )?{_PLACE}(?P<message>.+)", line.lstrip()):
             scan.lines.take(ahead)

@@ -14,7 +14,8 @@ _FILE = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+)"
 _DRIVER = r"(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+|-cl)?|gfortran|nvcc|cc1(?:plus)?|f951)(?:-[\d.]+)?(?:\.exe)?"
 # The start of a command, such as "x86_64-linux-gnu-gcc -O2".
 _COMMAND = rf"(?:ccache )?(?:(?:/|x86_64-|aarch64-|arm-|i686-)(?:\S*[/-])?)?(?P<driver>{_DRIVER}) (?=-)"
-# A diagnostic in such a file is from a type checker, a linter or a documentation tool.
+# Files with these suffixes are not compiled, so a diagnostic about one is from a type checker, a linter or a
+# documentation tool.
 _NOT_COMPILED = (".py", ".pyi", ".rst", ".md", ".toml", ".yml", ".yaml", ".json", ".cfg", ".ini", ".sh", ".js", ".ts")
 _LANGUAGES = {"c": "C", "cc": "CXX", "cpp": "CXX", "cxx": "CXX", "cu": "CUDA", "f": "Fortran", "f90": "Fortran"}
 
@@ -98,6 +99,7 @@ reader.ignore(r"[^\s:\"]+\.[ch]\w{0,2}: In (?:\w+ )?\w+ ['\u2018][^'\u2019]+['\u
     "rror",
 )
 def _located(scan: Scan, match: Match[str]) -> None:
+    """Report a diagnostic that has a file and a line, and consume the source that it quotes. Notes are skipped."""
     if match["level"] != "note" and match["file"].endswith(_NOT_COMPILED):
         level: Level = "warning" if match["level"].lower() == "warning" else "error"
         scan.report(level, "backend", match["message"], match["file"], match["line"], is_sure=False)
@@ -126,6 +128,7 @@ def _fortran(scan: Scan, match: Match[str]) -> None:
     "rror",
 )
 def _driver(scan: Scan, match: Match[str]) -> None:
+    """Report a diagnostic that names the compiler and no source file, such as "gcc: error: unrecognized option"."""
     tool = "gcc"
     if "clang" in match["tool"]:
         tool = "clang"

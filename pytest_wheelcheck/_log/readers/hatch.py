@@ -18,7 +18,7 @@ reader = Reader()
 
 @dataclass
 class _Target:
-    """The build in which hatch has begun an sdist or a wheel, and the suffix of that file."""
+    """The file that hatch is building. `suffix` is ".whl" or ".tar.gz", and `build` is None once the file is done."""
 
     build: LoggedBuild | None = None
     suffix: str = ""
@@ -34,7 +34,10 @@ def _heading(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"dist[/\\][^\s/\\]+\.(?:whl|tar\.gz)$")
 def _made(scan: Scan, match: Match[str]) -> bool:
-    """Record a success, after which hatch prints only the file's path. A path counts only below hatch's heading."""
+    """Record a line such as "dist/demo-1.0.tar.gz", which is all that hatch prints on success.
+
+    Such a path counts only if hatch's heading for that kind of file came before it.
+    """
     target = scan.state(_Target)
     if target.build is not scan.build or not match[0].endswith(target.suffix):
         return False
@@ -43,5 +46,6 @@ def _made(scan: Scan, match: Match[str]) -> bool:
     is_wheel = target.suffix == ".whl"
     if is_wheel:
         scan.wheel(match[0])
-    scan.succeed(ended=is_wheel)  # after an sdist, its wheel is the same build
+    # After an sdist the build stays open, so that the wheel built next counts as part of it.
+    scan.succeed(ended=is_wheel)
     return True

@@ -46,6 +46,7 @@ def _symbol(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"{_PREFIX}(?P<message>.+)", "ld: ", "ld.", "link: ")
 def _linker_message(scan: Scan, match: Match[str]) -> None:
+    """Report a line that starts with a linker's name. Unless it is a warning or only adds context, it is an error."""
     message = match["message"]
     if warning := re.match(r"(?:.*?: )??warning: (?P<message>.+)", message):
         scan.report("warning", "ld", warning["message"])

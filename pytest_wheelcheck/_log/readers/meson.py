@@ -52,6 +52,7 @@ def _compiler(scan: Scan, match: Match[str]) -> None:
     "DEPRECATION",
 )
 def _located(scan: Scan, match: Match[str]) -> None:
+    """Report a diagnostic of meson that has a file and a line. An error marks the build as failed."""
     at, is_error = scan.lines.number, match["level"] == "ERROR"
     rest = ""
     if not take_quoted_source(scan):

@@ -8,7 +8,7 @@ from ..grammar import Reader
 from ..scan import Scan
 
 _LEVEL_AND_CODE = r"(?:[Cc]ommand line |fatal )?(?P<level>warning|error) (?P<code>[A-Z]{1,6}\d{3,5}) ?:"
-_TRANSLATED = r"(?:[^\s:]+ ){0,3}?"  # such as the words for "Command line"
+_TRANSLATED = r"(?:[^\s:]+ ){0,3}?"  # up to three words before the severity, such as "Command line" in translation
 # These errors only count earlier errors, or say that another program failed.
 _SECONDARY_CODES = ("LNK1120", "LNK1169", "MSB3721", "MSB6006", "MSB8066", "MSB3073", "U1077", "C1003")
 

@@ -26,8 +26,9 @@ reader = Reader(
     "rror",
 )
 def _located(scan: Scan, match: Match[str]) -> None:
+    """Report a diagnostic of nvcc that has a file and a line."""
     at, message = scan.lines.number, match["message"]
-    # A deprecation is broken in the middle of its sentence, around the place of the declaration.
+    # nvcc splits a deprecation warning over two lines. The second is like "a.h(3): here was declared deprecated".
     ahead, line = scan.lines.next_text()
     if rest := re.search(r"\(\d+\): here(?P<text> was declared.*)", line):
         scan.lines.take(ahead)

@@ -9,7 +9,8 @@ from ..facts import LoggedBuild
 from ..grammar import Reader
 from ..scan import Scan
 
-_STEP = r"Building (?:sdist|wheel from sdist)\.\.\."  # with --no-sdist it prints the same line as uv
+# With --no-sdist, pdm prints "Building wheel..." instead, which the reader for uv handles.
+_STEP = r"Building (?:sdist|wheel from sdist)\.\.\."
 _ERROR = r"\[(?P<code>[A-Z]\w+(?:Error|NotFound|Impossible))\]:"
 _BACKEND_FAILED = "Build backend raised error:"
 _LAST_LINE = r"WARNING: Add '-v' to see the detailed traceback"
@@ -27,7 +28,7 @@ reader = Reader(
 
 @dataclass
 class _Verbose:
-    """The last build in which pdm printed a line that only -v gives."""
+    """Remembers the latest build in which pdm printed a line that it prints only with -v."""
 
     build: LoggedBuild | None = None
 
@@ -73,7 +74,8 @@ def _failed(scan: Scan, match: Match[str]) -> None:
 def _error(scan: Scan, match: Match[str]) -> bool:
     if not (scan.build.abridged and scan.build.report_is_open):
         return False
-    if not match["message"].startswith(_BACKEND_FAILED):  # after that, the backend's own lines say why
+    # "Build backend raised error:" is only a heading. The backend's output below it has the real error.
+    if not match["message"].startswith(_BACKEND_FAILED):
         scan.report("error", "backend", match["message"], code=match["code"], is_sure=False)
     return True
 

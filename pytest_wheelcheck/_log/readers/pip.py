@@ -45,8 +45,9 @@ reader = Reader(
 @reader.on(r"Obtaining (?P<url>\S)(?P<name>)")
 @on_stdout(is_heading=True)
 def _requirement(scan: Scan, match: Match[str]) -> None:
+    """Record that pip starts on a requirement. Its build begins only if a build step follows."""
     if scan.may_begin_build and re.search(r"\(from -r \S*build-req", match.string):
-        # PIP_LOG under pypa/build: pip is only filling the build environment.
+        # pypa/build runs this pip only to install the build requirements. Its lines show when PIP_LOG is set.
         scan.front_end_seen = True
         scan.enter_side_task("environment")
     elif scan.may_begin_build:
@@ -58,14 +59,18 @@ def _requirement(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Successfully installed ")
 def _installed(scan: Scan, match: Match[str]) -> None:
+    """Record the end of `pip install`, and note which wheels pip built only in order to install them."""
     if scan.side_task == "environment":
         scan.leave_side_task("environment")
     if scan.side_task:
         return
-    if "setup.py develop" in scan.build.steps:  # which makes no wheel, and has no closing line
+    # `setup.py develop` makes no wheel and prints no success line, so this line is the only sign of success.
+    if "setup.py develop" in scan.build.steps:
         scan.succeed()
     run = scan.state(PipRun)
-    if not run.is_new:  # Otherwise this is a later run of pip, which installs what `pip wheel` built.
+    # A requirement that needed no build step suggests a separate `pip install` of what `pip wheel` has built. Those
+    # wheels are the log's real products.
+    if not run.is_new:
         run.installed.update(run.queue.values())
 
 
@@ -90,7 +95,7 @@ def _prepare(scan: Scan, step: str, *, on_stderr: bool = False) -> None:
         is_out_of_order = scan.build.ended and scan.build.has_front_end and scan.build not in run.begun_on_stderr
     else:
         is_out_of_order = run.is_verbose and not is_new_project and scan.build.begun
-    if is_out_of_order:  # Then the step does not show that the one before it went well.
+    if is_out_of_order:  # A line that arrives out of order does not prove that the previous step succeeded.
         scan.note_step(step)
     else:
         scan.step(step)
@@ -113,7 +118,8 @@ def _installer_runs(scan: Scan, match: Match[str]) -> None:
     command_begins(scan)
     if scan.side_task != "installer":
         _prepare(scan, "Installing build dependencies", on_stderr=True)
-        if not scan.state(PipRun).installer_failed:  # The output of a failed installer has the build's cause.
+        # If the installer has failed, its output explains the failure, so it is read as part of the build.
+        if not scan.state(PipRun).installer_failed:
             _enter_installer(scan)
 
 
@@ -162,7 +168,7 @@ def _early_step_runs(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"Building wheels for collected packages: (?P<names>[\w.-]+(?:, [\w.-]+)*)")
 @on_stdout(is_heading=True)
 def _queue(scan: Scan, match: Match[str]) -> None:
-    """Give each project that pip is about to build its own build, and switch to the first."""
+    """Assign a `LoggedBuild` to each project that pip lists as about to be built, and switch to the first."""
     run = scan.state(PipRun)
     scan.front_end_seen = True
     if not scan.side_task:
@@ -178,7 +184,8 @@ def _queue(scan: Scan, match: Match[str]) -> None:
         scan.switch(run.queue[names[0]])
     queued_builds = list(run.queue.values()) if scan.may_begin_build else [scan.build]
     for build in queued_builds:
-        if build not in run.begun_on_stderr:  # the output of an earlier step is not that of the wheel step
+        # Output that was seen while pip prepared the project does not prove that the wheel's build is shown too.
+        if build not in run.begun_on_stderr:
             build.has_backend_output = False
 
 
@@ -187,7 +194,8 @@ def _projects_named(scan: Scan, names: Sequence[str]) -> dict[str, LoggedBuild]:
     run = scan.state(PipRun)
     known = {build.name: build for build in run.prepared if build.name in names}
     known.update(_unlisted_projects(run))
-    # pip has not yet named the projects that were given as folders. It builds them in the order of their preparation.
+    # A project that was given as a folder has no name so far. pip builds projects in the order in which it prepared
+    # them, so the unknown names are assigned to these builds in order.
     nameless = [build for build in run.prepared if not build.name]
     if not run.prepared and not scan.build.is_over and scan.build not in known.values():
         nameless = [scan.build]
@@ -206,7 +214,7 @@ def _projects_named(scan: Scan, names: Sequence[str]) -> dict[str, LoggedBuild]:
 
 
 def _unlisted_projects(run: PipRun) -> dict[str, LoggedBuild]:
-    """Return the queued projects whose wheel step has begun on stderr, and that stdout has not listed yet."""
+    """Return the projects that stderr shows as being built, but that pip's list on stdout has not named yet."""
     return {name: run.queue[name] for name in run.not_yet_listed if name in run.queue}
 
 
@@ -232,6 +240,7 @@ def _switch_to_project(scan: Scan, name: str) -> None:
 @reader.on(rf"(?P<step>{_WHEEL_STEP})(?: \([\w. ]+\))?(?:{_STATUS})?")
 @on_stdout()
 def _wheel_step(scan: Scan, match: Match[str]) -> None:
+    """Record pip's status line for a project, such as "Building wheel for demo (pyproject.toml) ... done"."""
     _switch_to_project(scan, match["name"])
     if match["status"] in ("error", "canceled"):
         scan.fail()
@@ -244,6 +253,7 @@ def _wheel_step(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(rf"Running command (?P<step>{_WHEEL_STEP})")
 def _wheel_step_runs(scan: Scan, match: Match[str]) -> None:
+    """Handle "Running command Building wheel for demo", which `pip -v` prints before the backend's output."""
     command_begins(scan)
     run, name = scan.state(PipRun), canonicalize_name(match["name"])
     if scan.may_begin_build and run.queue.get(name) in run.begun_on_stderr and "pip" not in scan.running_tools:
@@ -256,7 +266,8 @@ def _wheel_step_runs(scan: Scan, match: Match[str]) -> None:
     has_listed_projects = "pip" in scan.running_tools
     if not has_listed_projects and not scan.build.ended:
         run.not_yet_listed.add(name)
-    if has_listed_projects or not scan.build.ended:  # More lines of stdout will interrupt this project's output.
+    # pip's status lines on stdout may interrupt the backend's output, so remember which project to return to.
+    if has_listed_projects or not scan.build.ended:
         run.stderr_owner = scan.build
 
 
@@ -290,7 +301,8 @@ def _run_ended(scan: Scan) -> None:
         scan.state(PipRun).stderr_owner = None
 
 
-@reader.on(r"Successfully built (?!.*\.(?:whl|tar\.gz)|[0-9a-f]{12}$)\w")  # not a file, nor docker's image
+# pip follows these words with project names. pypa/build follows them with file names, and docker with an image's ID.
+@reader.on(r"Successfully built (?!.*\.(?:whl|tar\.gz)|[0-9a-f]{12}$)\w")
 @on_stdout(is_heading=True)
 def _all_built(scan: Scan, match: Match[str]) -> None:
     _run_ended(scan)
@@ -321,6 +333,7 @@ def _box_closed(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"(?:ERROR: )?Complete output (?:from command|\(\d+ lines\))")
 def _old_box_opened(scan: Scan, match: Match[str]) -> None:
+    """Record the start of a failed command's output, as old versions of pip introduce it."""
     scan.build.has_backend_output = scan.build.report_is_open = True
     scan.fail()
     ahead, line = scan.lines.next_text()

@@ -27,7 +27,10 @@ def _backend_name(scan: Scan) -> str:
 # Example: "2024-05-01 12:00:00,123 WARNING: no compiler"
 @reader.on(r"(?:\[?\d{4}-\d\d-\d\d[T ]\d\d:[\d:.,+Z-]+\]?:? +)+(?!\[?\d)(?P<rest>.{0,80}(?:WARN|[Ww]arning).*)")
 def _stamped(scan: Scan, match: Match[str]) -> None:
-    """Read a line again without its logger's timestamp. Unwrapping leaves one that is indented or prefixed."""
+    """Parse a line again without its leading timestamp.
+
+    Most timestamps are removed before parsing, but not those that follow indentation or another prefix.
+    """
     if scan.is_in_build:
         scan.grammar.read(scan, [match["rest"]])
 

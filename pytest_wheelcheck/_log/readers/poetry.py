@@ -34,7 +34,8 @@ def _no_backend(scan: Scan, match: Match[str]) -> None:
     scan.secondary_error("backend", match[0])
 
 
-@reader.on(r"at \S.*[/\\]installation[/\\]chef\.py:\d+ in ")  # poetry 1 goes on with its own source
+# poetry 1 ends the backend's output by quoting its own source code, below this line.
+@reader.on(r"at \S.*[/\\]installation[/\\]chef\.py:\d+ in ")
 @reader.on(r"Note: This error originates from the build backend")
 def _report_closed(scan: Scan, match: Match[str]) -> None:
     if scan.build.report_is_open and not scan.build.likely_cause:

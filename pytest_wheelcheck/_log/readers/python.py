@@ -44,8 +44,10 @@ reader = Reader(
     "arning",
     ".py:",
 )
-@reader.on(r"WARNING +(?P<message>[^:\s].*)(?P<file>)(?P<line>)(?P<code>)")  # as pypa/build prints the same
+# pypa/build prints a Python warning as "WARNING no compiler", without the file, the line and the category.
+@reader.on(r"WARNING +(?P<message>[^:\s].*)(?P<file>)(?P<line>)(?P<code>)")
 def _warning(scan: Scan, match: Match[str]) -> None:
+    """Report a warning from Python's `warnings` module, and consume the advice and the source line that follow it."""
     at, message = scan.lines.number, match["message"].strip()
     if message in ("", "!!"):
         message = match["code"]
@@ -58,7 +60,7 @@ def _warning(scan: Scan, match: Match[str]) -> None:
         message = f"{message} {scan.continuation(most=1)}".rstrip()
     boxed = _take_box(scan)
     if match["file"].endswith(".py") and indent(scan.lines.peek()) == indent(scan.lines.peek(0)) + 2:
-        scan.lines.take(1)  # the line of source, which can hold anything
+        scan.lines.take(1)  # Skip the quoted source line, which could be mistaken for a diagnostic.
     is_from_setuptools = boxed or "setuptools" in match["file"] or "distutils" in match["file"]
     tool = "setuptools" if is_from_setuptools else "python"
     scan.report("warning", tool, message, match["file"] or None, match["line"], match["code"] or None, at=at)
@@ -141,6 +143,7 @@ def _boxed_traceback(scan: Scan, match: Match[str]) -> None:
 
 
 def _report_raised(scan: Scan, raised: _Raised) -> None:
+    """Report an exception and mark the build as failed, unless it comes from a command that is not a build."""
     if scan.in_other_command:
         return
     if re.match(_SECONDARY_ERROR, raised.message):
@@ -165,11 +168,13 @@ def _exception(scan: Scan) -> _Raised | None:
             is_indented = indent(scan.lines.peek(0)) > margin
             if is_indented and indent(line) > margin:
                 continue
-            # If the log has kept its indentation, the first line left of the frames may name any class.
+            # With indentation, the first line that is indented less than the frames is the exception, so any class name
+            # is accepted. Without indentation, only a name such as "ValueError" is.
             name_pattern = rf"{_SURE_EXCEPTION}|(?:\w+\.)*_?[A-Z]+[a-z]\w*" if is_indented else _SURE_EXCEPTION
             if frame and (exception := re.match(rf"({name_pattern})(?::|$)", text)):
                 scan.lines.take(ahead)
-                if text.endswith("(most recent call last):"):  # its message is a subprocess's traceback
+                # The exception's message is itself a traceback, from a subprocess, so continue with that traceback.
+                if text.endswith("(most recent call last):"):
                     break
                 at = scan.lines.number
                 return _Raised(exception[1], f"{text} {_rest_of_message(scan)}", frame["file"], frame["line"], at)
@@ -180,7 +185,10 @@ def _exception(scan: Scan) -> _Raised | None:
 
 
 def _rest_of_message(scan: Scan) -> str:
-    """Consume and return the rest of an exception's message. It can span paragraphs, between two rows of stars."""
+    """Consume and return the rest of an exception's message, which may have several paragraphs.
+
+    If the first line ends with a colon and a line of asterisks follows it, that line is skipped.
+    """
     ahead, line = scan.lines.next_text()
     if (scan.lines.peek(0) or "").endswith(":") and re.fullmatch(r"\*{20,}", line):
         scan.lines.take(ahead)

@@ -18,11 +18,14 @@ reader = Reader(
 
 @reader.on(r"(?:INFO:auditwheel\.main_repair:Repairing|Fixing:|repairing) (?:.*[\\/])?(?P<wheel>[^\\/]+\.whl)")
 def _started(scan: Scan, match: Match[str]) -> None:
+    """Record that a repair tool starts on a wheel, and switch to the build that made that wheel."""
     if scan.may_begin_build and match["wheel"] not in scan.build.wheels:
         builds_of_the_wheel = (build for build in reversed(scan.builds) if same_build(build, match["wheel"]))
         scan.switch(next(builds_of_the_wheel, scan.build))
     scan.build.repaired = True
-    if not match[0].startswith("Fixing"):  # delocate has no closing line, and "Fixing" arrives last.
+    # auditwheel and delvewheel print a final line, so the outcome is unknown until it comes. delocate prints none, and
+    # its "Fixing:" is the last line to appear, so the outcome is left as it is.
+    if not match[0].startswith("Fixing"):
         scan.substep("Repairing wheel")
         if scan.build.outcome == "succeeded":
             scan.build.outcome = "unknown"
@@ -32,6 +35,7 @@ def _started(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:INFO:auditwheel\.main_repair:)?(?:Fixed-up|fixed) wheel written to (?P<wheel>.+\.whl)")
 @reader.on(r"wheel copied to (?P<wheel>.+\.whl)")
 def _written(scan: Scan, match: Match[str]) -> None:
+    """Record the repaired wheel, and start any step of cibuildwheel whose heading appeared before this line."""
     scan.wheel(match["wheel"])
     scan.build.repaired = True
     scan.succeed()
@@ -53,7 +57,10 @@ def _logged(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"INFO:auditwheel\S*:(?P<message>This does not look like a platform wheel.*)")
 def _refused(scan: Scan, match: Match[str]) -> None:
-    """Record a refusal as a secondary error. With --allow-pure-python-wheel it is harmless, and the wheel follows."""
+    """Record that auditwheel found no binary in the wheel, as a failure that a later success can overrule.
+
+    With --allow-pure-python-wheel the message is harmless, and auditwheel then writes the wheel.
+    """
     scan.secondary_error("auditwheel", match["message"])
 
 

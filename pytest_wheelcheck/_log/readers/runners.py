@@ -1,4 +1,4 @@
-"""What runs a front end: a shell, docker, a CI system, bazel, nix, and wheelcheck itself."""
+"""The output of programs that run a build command: a shell, docker, a CI system, bazel, nix, and wheelcheck itself."""
 
 from __future__ import annotations
 
@@ -36,17 +36,23 @@ def _take_until(scan: Scan, end: str) -> None:
 
 
 def _step_passed(scan: Scan) -> None:
-    """End a step of a runner that marks each failure. Without that mark, the step's errors did not stop it."""
+    """Settle the outcome of a CI step that has just ended.
+
+    Call this only for CI systems that report every failed step. If there was no such report, the step passed, and the
+    errors in its output were not fatal.
+    """
     build = scan.build
     if scan.job_step.is_marked_failed or scan.side_task or build.ended:
         return
     if not build.is_packaging:
-        # A pipe into `tee` hides a command's failure from the runner, so a step that was to build keeps its failure.
+        # The step passed, so its failure is forgotten, unless its script builds a wheel. A pipe such as `python -m
+        # build | tee log` hides the build's exit status from the CI system.
         if build.outcome == "failed" and not scan.job_step.is_meant_to_build:
             build.outcome, build.begun = "unknown", False
             scan.clear_causes()
         return
-    # A front end, bdist_wheel and a repair tool each print a closing line, while `setup.py build_ext` has none.
+    # A front end, bdist_wheel and a repair tool each print a final line on success, so without that line the outcome
+    # stays unknown. `setup.py build_ext` prints none, so the step's passing is taken as its success.
     is_writing_a_wheel = "bdist_wheel" in build.steps and not _old_bdist_wheel_is_done(build)
     owes_a_closing_line = build.has_front_end or is_writing_a_wheel or build.repaired
     has_an_error = build.fallback_cause or build.likely_cause
@@ -186,7 +192,7 @@ def _annotation(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"> \[[^\]]*\d+/\d+\] RUN ")
 def _repeated_tail(scan: Scan, match: Match[str]) -> None:
-    """Skip the end of a failed step, which docker prints again, if the cause is already known."""
+    """Skip docker's repetition of a failed step's last lines, if the cause of the failure is already known."""
     if scan.build.outcome == "failed" and scan.build.has_specific_cause:
         _take_until(scan, "------")
 
@@ -208,12 +214,13 @@ def _repeated_tail(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?:Bash|PowerShell|Cmd\.exe) exited with code '[1-9]")  # Azure
 @reader.on(r"Exited with code (?:exit status )?[1-9]")  # CircleCI
 def _step_failed(scan: Scan, match: Match[str]) -> None:
+    """Handle a CI system's report that the current step failed. A build that had already finished is unaffected."""
     scan.leave_side_task("tests")
     scan.leave_side_task(failed=True)
     scan.job_step.is_marked_failed = True
     is_building = scan.build.begun and not scan.build.is_over
     has_built = scan.build.is_over or any(build.is_over for build in scan.job_step.builds)
-    if is_building or not has_built:  # Otherwise a command after the build failed.
+    if is_building or not has_built:  # If the build has finished, the failure is that of a later command.
         scan.command_failed()
 
 
@@ -273,15 +280,16 @@ def _read_quoted_output(scan: Scan, length: int) -> None:
     rows = []
     for ahead in range(1, length + 1):
         row = outer.peek(ahead)
-        if row is None or "log lines:" in row:  # the quote is cut short, or another one begins
+        if row is None or "log lines:" in row:  # The log ends early, or nix starts to quote another log.
             break
         rows.append(re.sub(r"^\s*> ?", "", row))
     outer.take(len(rows))
-    if scan.build.outcome == "failed" and scan.build.has_specific_cause:  # the whole output came before
+    # The build's full output, with the cause, appeared earlier in the log, so this excerpt adds nothing.
+    if scan.build.outcome == "failed" and scan.build.has_specific_cause:
         return
     scan.lines = Lines([*rows, ""], first_number)
     scan.grammar.read(scan, scan.lines)
-    scan.build.ended = False  # a later phase can fail after the wheel is built
+    scan.build.ended = False  # Even if the excerpt shows a finished wheel, nix failed, perhaps in a later phase.
     scan.use_last_line_as_cause()
     scan.lines = outer
 
@@ -302,9 +310,13 @@ def _stopped(scan: Scan, match: Match[str]) -> None:
 @reader.on(r"(?P<message>'[^']+' is not recognized as an internal or external command)")
 @reader.on(r"(?P<message>Package '?\S+ was not found in the pkg-config search path)")
 def _not_installed(scan: Scan, match: Match[str]) -> None:
-    """Keep the line only as a fallback cause. Scripts also probe for programs and libraries, and then continue."""
+    """Remember a "not found" message as the cause, to be used only if the build fails without a better error.
+
+    It is not reported as an error, because scripts also probe for programs and libraries and then continue.
+    """
     fallback_cause = scan.build.fallback_cause
-    if fallback_cause and re.match(_BAZEL_ACTION, fallback_cause.message):  # bazel reports a failure before its output.
+    # bazel says that an action failed before it prints the action's output. This line is the better cause.
+    if fallback_cause and re.match(_BAZEL_ACTION, fallback_cause.message):
         scan.build.fallback_cause = None
     scan.note_fallback_cause("shell", match["message"])
 
@@ -322,7 +334,10 @@ def _yum_failed(scan: Scan, match: Match[str]) -> bool:
 
 @reader.on(r"(?:Segmentation fault|Illegal instruction|Bus error|Killed)(?:: \d+| \(core dumped\))?$")
 def _signalled(scan: Scan, match: Match[str]) -> None:
-    """Keep a shell's report that a program died as a fallback cause only, since a probe may die harmlessly."""
+    """Remember a crash as the cause, to be used only if the build fails without a better error.
+
+    It is not reported as an error, because a program that only tests for a feature may crash harmlessly.
+    """
     if scan.is_in_build:
         scan.note_fallback_cause("shell", match[0])
 

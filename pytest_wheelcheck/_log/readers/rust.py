@@ -25,7 +25,10 @@ reader.ignore(r"warning: spurious network error")
 
 @dataclass
 class _Lints:
-    """The lints seen so far. rustc names a lint only once, and its later messages differ only in quoted names."""
+    """The names of the lints seen so far, by their message with the quoted identifiers removed.
+
+    rustc names a lint, such as unused_imports, only under its first warning. Later warnings are matched by wording.
+    """
 
     by_wording: dict[str, str] = field(default_factory=dict)
 
@@ -64,13 +67,19 @@ def _secondary_error(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"Cargo, the Rust package manager, is not installed.*")
 def _no_cargo(scan: Scan, match: Match[str]) -> None:
-    """Report maturin's last line on stderr. What it has printed to stdout can come later in the log."""
+    """Report that cargo is missing.
+
+    This needs a pattern because it may not be the build's last line: maturin's stdout can follow it in the log.
+    """
     scan.report("error", "maturin", match[0])
 
 
 @reader.on(r"Rust not found, installing into ")
 def _fetching_rust(scan: Scan, match: Match[str]) -> None:
-    """Take the previous line as the cause: in the report of a failure, this line follows maturin's stderr."""
+    """Use the previous line as the cause of a failure that has no known error.
+
+    When a front end quotes maturin's output, this line from stdout comes right after the end of stderr.
+    """
     if scan.build.report_is_open and not scan.build.likely_cause:
         scan.use_last_line_as_cause()
 
@@ -96,6 +105,7 @@ def _chain_of_causes(scan: Scan, match: Match[str]) -> bool:
 
 @reader.on(r"(?P<level>warning|error)(?:\[(?P<code>\w+)\])?: (?P<message>.+)", "arning", "rror")
 def _diagnostic(scan: Scan, match: Match[str]) -> bool:
+    """Report a diagnostic of rustc, which is recognised by its code or by a next line such as "--> a.rs:3:5"."""
     place = re.match(r"--> (?P<file>.+?):(?P<line>\d{1,9}):\d+", scan.lines.next_text()[1])
     if not place and not match["code"]:
         return False

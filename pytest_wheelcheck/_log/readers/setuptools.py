@@ -28,12 +28,15 @@ class _WheelBeingWritten:
     is_wheel: bool = True  # eggs and zipped sdists list their members in the same way
 
 
-reader.ignore(r"copying |writing |reading manifest", is_common=True)  # a file's name can be anything
-reader.ignore(r"warning: \w+: byte-compiling is disabled")  # PYTHONDONTWRITEBYTECODE, which says nothing of the project
+# These lines end with a file name, which might contain a word such as "error".
+reader.ignore(r"copying |writing |reading manifest", is_common=True)
+# This warning is caused by PYTHONDONTWRITEBYTECODE, and not by the project.
+reader.ignore(r"warning: \w+: byte-compiling is disabled")
 
 
 @reader.on(rf"running (?!build_sphinx)(?P<step>{_COMMAND})")
 def _command(scan: Scan, match: Match[str]) -> None:
+    """Record a line such as "running build_ext". "running bdist_wheel" after a finished build starts a new build."""
     if match["step"] == "bdist_wheel":
         if scan.build.outcome == "succeeded" and not scan.build.awaits_backend:
             scan.begin()

@@ -20,6 +20,7 @@ reader = Reader(
 # Example: ".pkg: build_wheel> python /venv/pyproject_api/_backend.py True setuptools.build_meta"
 @reader.on(rf"{_ENV}: (?P<step>{_STEP})> (?P<command>.*)", "> ")
 def _step(scan: Scan, match: Match[str]) -> None:
+    """Record a step of tox. The output of tests and of installing dependencies is kept out of the build's facts."""
     step = match["step"]
     scan.leave_side_task()
     if step.startswith("_"):

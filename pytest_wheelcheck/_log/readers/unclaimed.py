@@ -1,4 +1,4 @@
-"""The safety net: lines that look like a warning or an error, and that no other reader has claimed."""
+"""The fallback reader, for lines that look like a warning or an error and that no other reader has handled."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..facts import Level
 from ..grammar import Reader
 from ..scan import Scan
 
-# These are the words for "warning" and "error" in the translations of gcc and of Microsoft's compiler.
+# These are the translations of "warning" and "error" that localised gcc and Microsoft compilers print.
 _WARNING = (
     "warning|warnung|avertissement|attention|aviso|advertencia|avviso|varning|advarsel|varoitus|waarschuwing"
     "|ostrzeżenie|varování|upozornění|upozorenje|uyar\u0131|peringatan|предупреждение|попередження|警告|경고"
@@ -33,11 +33,13 @@ _HARMLESS = (
     r"|: (?i:0|yes|no|on|off|none|true|false)$"
 )
 _END_OF_CODE = (";", "{")
-# One search rules out most lines. It is quick as long as each choice begins with a fixed character.
+# This is a cheap filter on the lower-cased line, which most lines fail. It is fast only as long as each alternative
+# begins with a literal character.
 _ANY_SIGN = re.compile(rf"warn|{_WARNING}|{_ERROR}|\[-w|c\d{{4}}|d\d{{4}}|k\d{{4}}")
 # Examples: "a.c:3:5: ", "a.c(3,5): "
 _LOCATED = r"(?P<file>(?:[A-Za-z]:)?[^:\"]+?)(?::(?P<line>\d{1,9})(?::\d+)?|\((?P<row>\d{1,9})(?:,\d+)?\) ?): *"
-_MOST_WORDS_BEFORE = 6  # after more words than this, "error" is part of a sentence or a command
+# If more words than this precede "error" or "warning", the word is part of a sentence or a command, and not a label.
+_MOST_WORDS_BEFORE = 6
 
 reader = Reader(fallback=True)
 
@@ -69,13 +71,14 @@ def _severity(line: str) -> Match[str] | None:
     return severity
 
 
-# The last shape takes any line with a colon before a space. The others are for lines without one, such as those of
-# Python's logging (`- name - WARNING - text`) once the timestamp is removed.
+# The last pattern accepts any line that contains ": " or ends with a colon. The others are for lines with no such
+# colon, such as "- name - WARNING - text", which is what Python's logging leaves once the timestamp is removed.
 @reader.on(r"- [\w.]+ - (?:WARNING|ERROR) - ")
 @reader.on(r"\W{0,8}(?:WARN(?:ING)?|Warning|ERROR)(?:\]|!| - |:\S)|warning [CD]\d{4} ")
 @reader.on(r"(?:nvcc_wrapper - )?\*+ ?(?:WARNING|[Ww]arning) ?\*")
 @reader.on("", ":")
 def _unclaimed(scan: Scan, match: Match[str]) -> bool:
+    """Report a line that has a compiler's diagnostic code or, during a build, a label such as "Warning:"."""
     line = match.string
     if not _ANY_SIGN.search(line.lower()):
         return False
@@ -93,7 +96,10 @@ def _unclaimed(scan: Scan, match: Match[str]) -> bool:
 
 @reader.on(r"fatal: (?P<message>.+)")
 def _git_failed(scan: Scan, match: Match[str]) -> None:
-    """Report git's error, but only in uv's report of a failure. Build scripts often ask git and continue without it."""
+    """Report git's "fatal:" line, but only if uv quotes it in the report of a failure.
+
+    Elsewhere it is usually harmless: build scripts often try git, and continue if it fails.
+    """
     build = scan.build
     if build.report_is_open and build.fallback_cause and build.fallback_cause.tool == "uv":
         scan.report("error", "uv", match["message"], is_sure=False)
@@ -114,6 +120,7 @@ def _by_code(line: str) -> _Classified | None:
 
 
 def _by_severity(line: str) -> _Classified | None:
+    """Classify a line by a label such as "Warning:" or "[ERROR]". Return None if it is not a diagnostic."""
     severity = _severity(line)
     if not severity or re.search(_HARMLESS, line):
         return None
@@ -121,7 +128,8 @@ def _by_severity(line: str) -> _Classified | None:
     before = line[: severity.start()]
     if line.endswith(_END_OF_CODE) and not re.fullmatch(_LOCATED, before):
         return None
-    if line.endswith(":") and level == "error":  # a heading above the real error, or `except ... as error:`
+    # An error line that ends with a colon is a heading above the real error, or code such as `except X as error:`.
+    if line.endswith(":") and level == "error":
         return None
     if ":(." in before:  # a section of an object file
         return _Classified(level, "ld")

@@ -25,6 +25,7 @@ reader = Reader(openers=[_STEP, rf"{_CAUSE}\S", r"\[std(?:out|err)\]|help: ", rf
 
 @reader.on(rf"(?:\[[\w.-]+\] )?(?P<step>{_STEP})")
 def _step(scan: Scan, match: Match[str]) -> None:
+    """Record a heading of `uv build`, such as "Building wheel..."."""
     is_from_cibuildwheel = False  # cibuildwheel prints "Building wheel..." too, whichever front end it runs.
     if "cibuildwheel" in scan.running_tools:
         scan.leave_side_task()
@@ -49,12 +50,13 @@ def _other_heading(scan: Scan, match: Match[str]) -> bool:
     if not re.match(_CAUSE, line_after_heading):
         return False
     _read_causes(scan)
-    scan.fail(ended=scan.build.outcome != "succeeded")  # what cannot be installed may have been built
+    # uv may fail to install a wheel that it has built, so a success does not become a final failure.
+    scan.fail(ended=scan.build.outcome != "succeeded")
     return True
 
 
 def _read_causes(scan: Scan) -> None:
-    """Consume the chain of causes below the current heading, and report the last one if it gives a reason."""
+    """Consume the "Caused by:" lines below uv's error, and report the last unless it only says that a step failed."""
     # `uv build` has already printed the backend's output. Other commands print it after the causes.
     if scan.build.has_backend_output and not scan.build.ended:
         scan.use_last_line_as_cause()
@@ -81,7 +83,8 @@ def _wrapped_rows(scan: Scan) -> list[str]:
     for ahead in range(1, 30):
         row = scan.lines.peek(ahead) or ""
         barred = re.match(rf" *{_BAR}(?: |$)(.*)", row)
-        if barred and indent(row) <= margin:  # further in, a bar is the gutter of quoted source
+        # A bar at uv's margin marks a continuation line. A bar that is indented further belongs to quoted source code.
+        if barred and indent(row) <= margin:
             rows.append(barred[1].strip())
         elif indent(row) > margin and not scan.grammar.opens_line(row.lstrip()):
             rows.append(row.strip())
@@ -98,7 +101,8 @@ def _output(scan: Scan, match: Match[str]) -> None:
 
 @reader.on(r"hint: (?:This usually indicates|This error likely indicates|Build failures usually)|---$")
 def _output_ended(scan: Scan, match: Match[str]) -> None:
-    if scan.build.report_is_open and not scan.build.report_is_cut:  # in pip's box, three dashes are the backend's
+    # `report_is_cut` is true inside output that pip quotes. There, "---" comes from the backend and ends nothing.
+    if scan.build.report_is_open and not scan.build.report_is_cut:
         if not scan.build.likely_cause:
             scan.use_last_line_as_cause()
         scan.build.report_is_open = False
