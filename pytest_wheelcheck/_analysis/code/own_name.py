@@ -33,9 +33,11 @@ class WrongLookup(NamedTuple):
 
 
 def wrong_lookups(program: Program) -> Iterator[WrongLookup]:
+    """Yield each lookup such as `version("demo")` that is meant for this project, but names one that is absent."""
     for name, summary in program.summaries.items():
         module = program.modules[name]
-        # If a module also tries the right name, the project is probably published under several names.
+        # A module is skipped if it also looks up the wheel's real project name. Its other lookups then suggest that the
+        # same code is published under several names, as demo and demo-nightly may be.
         if program.is_shadowed(name) or _asks_for_own_project(program, module):
             continue
         for lookup in summary.lookups:

@@ -34,7 +34,7 @@ class Module(NamedTuple):
 
 
 class Reached(NamedTuple):
-    """Importing the module `root` is certain to run some other module, on these versions."""
+    """The reason that a module runs: importing the module `root` always imports it, on these Python versions."""
 
     root: str
     pythons: Pythons
@@ -107,7 +107,10 @@ class Program:
         return name
 
     def is_auxiliary(self, name: str) -> bool:
-        """Return whether a module is a test, an example, a template or vendored. It may need what the wheel lacks."""
+        """Return whether a module is a test, an example, a template, vendored code or a setup script.
+
+        Users do not normally import such a module, so it may import things that are not installed with the wheel.
+        """
         if name not in self._is_auxiliary:
             self._is_auxiliary[name] = self._is_in_auxiliary_folder(name) or self._is_test_or_setup_script(name)
         return self._is_auxiliary[name]
@@ -126,9 +129,10 @@ class Program:
 
     @cached_property
     def summaries(self) -> dict[str, ModuleSummary]:
-        """The summary of each module by its name. A test is left out unless a module that is not left out imports it.
+        """The summary of each module, by its name.
 
-        Tests are most of the code in many wheels, and no rule judges them.
+        A test module is included only if non-test code imports it, directly or through other tests. Tests are most of
+        the code in many wheels, and no rule checks them.
         """
         candidates = [name for name in self.modules if not kinds_of_folders(self.site_path(name)) & Kind.TEST]
         self.reader.prepare(self.modules[name].path for name in candidates)
@@ -152,7 +156,8 @@ class Program:
     def _possible_tests_imported_by(self, name: str) -> set[str]:
         targets: set[str] = set()
         for imported in self.imports(name):
-            if "test" in f"{imported.module}{imported.names}".lower():  # Every test has this word in its dotted name.
+            # Every test module has 'test' in its dotted name, so an import without that word need not be resolved.
+            if "test" in f"{imported.module}{imported.names}".lower():
                 targets.update(self.run_by(imported))
         return targets
 
@@ -228,7 +233,7 @@ class Program:
         for name, pairs in self._imports_from_outside.items():
             if projects.resembles(project, name.partition(".")[0]) or projects.provides(project, name):
                 imports += pairs
-        # Each item is a module and one of its functions that has imported the project inside a `try`.
+        # This holds (module name, function name) for each function that has imported the project inside a `try`.
         tried = set()
         unguarded = []
         for module, imported in sorted(imports, key=lambda pair: pair[1].line):

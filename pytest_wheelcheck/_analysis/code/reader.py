@@ -56,7 +56,8 @@ class SourceReader:
         archive = self._wheel.archive
         if self._is_too_large(path):
             return ModuleSummary(unread=Unread("limit", f"it is larger than {_LARGEST_SOURCE // 2**20} MiB"))
-        # The scan uses RECORD's algorithm, and a hash that is weaker than sha256 is no safe key.
+        # The wheel's files were hashed with the algorithm that RECORD names. A hash shorter than sha256 could collide
+        # as a cache key, so the file is hashed again, as it is when no digest is given.
         if len(digest) < _SHA256_SIZE:
             digest = hashlib.sha256(archive.read(path)).digest()
         summary = self._store.get(digest.hex(), lambda: archive.read(path), is_stub=is_stub)
@@ -69,7 +70,8 @@ class SourceReader:
         by_digest = {}
         for path in paths:
             digest = self._wheel.scanned[path].digest
-            # Workers store a summary under its sha256, so a module that RECORD hashes otherwise would not be found.
+            # Workers store each summary under the file's sha256. If RECORD uses a hash of another size, the summary
+            # would be looked up under a different key and never found, so such a file is not sent to a worker.
             if len(digest) == _SHA256_SIZE and not self._is_too_large(path) and not self._store.has(digest.hex()):
                 by_digest[digest] = path
         return list(by_digest.values())

@@ -1,7 +1,8 @@
-"""Summaries on disk, so that no module is parsed twice.
+"""A disk cache of module summaries, so that no module is parsed twice.
 
-Each project has one entry in the cache: a JSON object from the hash of a module's contents to its summary. So the
-wheels of a release, and its next build, share one file. If that file fails, the modules are parsed again.
+Each project has one cache entry: a JSON file that maps the hash of a module's contents to its summary. All the wheels
+of a project therefore share one file, also across builds. If the file cannot be read or written, the modules are parsed
+again.
 """
 
 from __future__ import annotations
@@ -23,9 +24,10 @@ from . import serialization
 from .summary import ModuleSummary, summarise, summarise_stub
 
 _FILE = "summaries.json"
-# An entry also keeps the most recent summaries of other wheels: twice as many as this wheel uses, and at least 200.
-_OTHERS_KEPT = 2
-_FEWEST_OTHERS = 200
+# Besides the summaries that this run used, the cache file keeps the most recent unused ones, which other wheels of the
+# project may need. It keeps up to twice as many unused summaries as used ones, or up to 200 if that is more.
+_UNUSED_PER_USED = 2
+_LOWEST_UNUSED_LIMIT = 200
 
 
 class SummaryStore:
@@ -69,11 +71,11 @@ class SummaryStore:
         if not (self._has_changed and _fingerprint()):
             return
         self._has_changed = False
-        most_others = max(_OTHERS_KEPT * len(self._used), _FEWEST_OTHERS)
-        others = islice(self._stored.items(), most_others)
+        most_unused = max(_UNUSED_PER_USED * len(self._used), _LOWEST_UNUSED_LIMIT)
+        unused = islice(self._stored.items(), most_unused)
         with suppress(OSError, RecursionError, WheelcheckError), cache.staging() as folder:
             stored = {digest: serialization.dump(each) for digest, each in self._used.items() if each.may_be_cached}
-            stored.update(others)
+            stored.update(unused)
             (folder / _FILE).write_text(json.dumps(stored, separators=(",", ":")), encoding="ascii")
             replaced, self._entry = self._entry, cache.publish(folder, self._key)
             if replaced:

@@ -105,6 +105,7 @@ class Stubs:
         return self._program.stub_summaries(judged)
 
     def _lost_modules(self, stub: Module, imported: Import) -> list[str]:
+        """Return the modules that one import in a stub needs, and that the wheel should have but lacks."""
         module = _absolute(imported, stub)
         if not module or imported.guard.survives() or imported.guard.handling:
             return []
@@ -142,7 +143,7 @@ class Stubs:
         return top.endswith("-stubs") and bool(marker and b"partial" in self._program.wheel.archive.read(marker))
 
     def _lacks_name(self, package: str, name: str) -> bool:
-        """Return whether `from package import name` can only mean a submodule, to judge by the package's own stub."""
+        """Return whether `from package import name` needs a submodule, since the package's stub defines no `name`."""
         summary = self._summaries.get(package)
         if summary is None or summary.unread or name.startswith("__"):
             return False
@@ -156,7 +157,9 @@ class Stubs:
         return is_imported_by_package and not self._may_define(package, name)
 
     def _may_define(self, package: str, name: str) -> bool:
-        # The stub is summarised as if it were a module, since a stub's own summary lacks the names.
+        """Return whether a package's __init__.pyi may define a name, for example as a class or a variable."""
+        # The short summary of a stub lists only its imports. To get the names that it defines, the stub is summarised
+        # again as an ordinary module.
         summary = self._program.reader.summary_of_scanned(self._stubs[package].path)
         has_no_tree = summary.unread is not None and summary.unread.cause != "statement"
         return has_no_tree or name in summary.namespace.names or "__getattr__" in summary.namespace.names

@@ -31,12 +31,12 @@ class ModuleSummary(NamedTuple):
     # Whether the module has a test of Python's version.
     tests_python: bool = False
     has_main_block: bool = False
-    # The modules that its tables name in strings such as 'package.module:name'.
+    # The modules that dictionary values name for loading later, as in `{"csv": "demo.formats.csv:Reader"}`.
     references: tuple[Import, ...] = ()
     unread: Unread | None = None
-    # The files that the module uses.
+    # The parts of the module's code that deal with file paths, from which `data_files` finds the files that it needs.
     files: FileCode = FileCode()
-    # Its calls such as `importlib.metadata.version("demo")`.
+    # The module's lookups of installed metadata, such as `importlib.metadata.version("demo")`.
     lookups: tuple[Lookup, ...] = ()
 
     @property

@@ -17,7 +17,12 @@ _OLDEST_COMPATIBLE_GRAMMAR = (3, 7)
 
 
 class UnreadModule(NamedTuple):
-    """A module that users may run, and why it was not read. `route` is the most certain way in which users reach it."""
+    """A module that users may run, but that could not be parsed.
+
+    unread: why the module could not be parsed.
+    route: the most certain way in which users run the module, such as by importing the package.
+    is_broken: the module is certain not to compile on one of the Python versions that run it.
+    """
 
     module: Module
     unread: Unread

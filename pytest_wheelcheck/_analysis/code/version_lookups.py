@@ -34,6 +34,7 @@ class Lookup(NamedTuple):
 
 
 def lookups_of(search: TextSearch) -> Iterator[Lookup]:
+    """Yield a module's calls that read a project's installed metadata, such as `version("demo")`."""
     if "metadata" not in search.text and "pkg_resources" not in search.text:
         return
     guards = search.guards
@@ -55,7 +56,10 @@ def lookups_of(search: TextSearch) -> Iterator[Lookup]:
 
 
 def _asked_for(argument: ast.expr, guards: Guards) -> Lookup | None:
-    """Return the lookup for an argument such as `"demo"`, `__package__` or `__name__.split(".")[0]`, with no line."""
+    """Return a `Lookup` of the project that a call's argument names, or None if the name is not known.
+
+    The argument may be `"demo"`, `__package__` or `__name__.split(".")[0]`, for example. The caller fills in the line.
+    """
     match argument:
         case ast.Constant(str(name)) | ast.Name("__name__" | "__package__" as name):
             return Lookup(name, 0)

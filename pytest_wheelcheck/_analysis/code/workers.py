@@ -43,6 +43,7 @@ def summarise_in_parallel(archive: Archive, paths: Collection[str]) -> Iterator[
 
 
 def _run_workers(wheel: Path, shares: dict[Path, list[str]]) -> None:
+    """Run one process for each item of `shares`, which maps a job file to the modules to list in it, and wait."""
     from ..._sources.building.tools import module  # It loads importlib.metadata, which is slow to import.
 
     command = module(sys.executable, __name__, found_in=Path(__file__).parents[3])
@@ -59,6 +60,7 @@ def _run_workers(wheel: Path, shares: dict[Path, list[str]]) -> None:
 
 
 def _work(wheel: Path, share: Path) -> None:
+    """Summarise the modules that the job file `share` lists, and write one JSON line for each to a '.out' file."""
     gc.set_threshold(1_000_000)  # A syntax tree has many objects and no cycles, so collecting would waste time.
     archive = Archive(wheel)
     with share.with_suffix(".out").open("w", encoding="ascii") as lines:

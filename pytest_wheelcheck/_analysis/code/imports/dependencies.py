@@ -32,7 +32,7 @@ class Harm(IntEnum):
 
     BROUGHT = 0  # The import works, since one of the wheel's requirements always installs the project.
     OPTIONAL = 1  # The import fails, but in a module that users may do without.
-    UNKNOWN = 2  # Users need the import, and the table cannot tell whether its project gets installed.
+    UNKNOWN = 2  # Users need the import, and a requirement may install its project, but that is not known for certain.
     FAILS = 3  # Users need the import, and nothing installs its project.
 
 
@@ -86,10 +86,11 @@ class Dependencies:
         return ranked
 
     def unlisted_need(self, module: str) -> str | None:
-        """Return an import that a module of a subpackage needs, and that no requirement or extra provides.
+        """Return the name of a project that a module imports, although no requirement or extra installs it.
 
-        Such a module is either left over, or only for users who have that project. The answer is None if the package
-        or a script runs the module. Popular projects are ignored, since users may well have them.
+        Such an import suggests that the module is either dead code, or only for users who already have that project.
+        The result is None unless the module is inside a subpackage, and neither the package nor a script imports it.
+        Projects in the bundled table of published projects are ignored, since users may well have them.
         """
         imports = self._by_importer.get(module, [])
         is_in_subpackage = module.count(".") >= 2
@@ -105,9 +106,10 @@ class Dependencies:
         return None
 
     def need_required_elsewhere(self, module: str) -> str | None:
-        """Return an import that a module needs, if a marker limits its requirement to environments of other wheels.
+        """Return a name that a module imports, if its project is required only where this wheel does not install.
 
-        For example, a wheel for CPython may ship a backend for PyPy, and require cffi only on PyPy.
+        For example, a wheel for CPython may ship a backend for PyPy that imports cffi, while a marker requires cffi
+        only on PyPy. The result for that backend is 'cffi'.
         """
         imports: list[ForeignImport] = []
         for name in lineage(module):
@@ -133,9 +135,10 @@ class Dependencies:
         return by_importer
 
     def _judge(self, foreign: ForeignImport) -> Undeclared | None:
-        """Return the verdict on one import, or None if its project is declared.
+        """Return whether and how an import fails for users, as an `Undeclared`, or None if its project is declared.
 
-        The verdict assumes that users need the import. `_ranked` decides whether they do.
+        The result assumes that users need the importing module. `_ranked` lowers the harm later if the module is
+        optional.
         """
         unrequired = self._unrequired_in(foreign)
         if not unrequired:
@@ -199,7 +202,11 @@ class Dependencies:
         return bool(extras) and self._is_installed_in_all(foreign.module, environments, extras=extras)
 
     def _extras_needed_by(self, foreign: ForeignImport) -> Names:
-        """Return the extras that provide the importing module's undeclared imports, except developers' extras."""
+        """Return the extras that a user of the importing module must install for all its imports to work.
+
+        If the module imports click, which only the extra `cli` requires, the result is {'cli'}. Extras for the
+        project's developers, such as `dev`, are left out.
+        """
         if foreign.route.exposure == Exposure.IMPORT:
             return frozenset()
         importer = foreign.importer.name
@@ -223,7 +230,8 @@ class Dependencies:
         if project and self._program.wheel.name in _installed_with(project, environments[-1]):
             return f"{project}, which itself requires this project"
         if project == "setuptools":
-            # Environments had setuptools for so long that few projects require it.
+            # Before Python 3.12, every virtual environment had setuptools, so few projects require it. An unknown
+            # requirement is therefore not assumed to install it.
             newest = max(environment.python for environment in environments)
             is_only_for_old = newest < _FIRST_VENV_WITHOUT_SETUPTOOLS <= max(self._program.pythons)
             return "the virtual environment" if is_only_for_old else ""
@@ -233,32 +241,37 @@ class Dependencies:
         for environment in environments:
             unknown = self.requirements.unknown(environment, extras, possible_hosts)
             if not any(candidate in unknown for candidate in candidates):
-                candidates = self._may_bring(foreign, unknown)
+                candidates = self._likely_sources(foreign, unknown)
             if not candidates:
                 return ""
         one_of = "one of " if len(candidates) > 1 else ""
         return f"{one_of}{listing(candidates)}, whose contents are not known"
 
-    def _may_bring(self, foreign: ForeignImport, unknown: UnknownProjects) -> list[str]:
-        """Return those of these unknown projects that are most likely to bring an import, if any is likely."""
+    def _likely_sources(self, foreign: ForeignImport, unknown: UnknownProjects) -> list[str]:
+        """Return the installed projects that may well provide an import, themselves or through their requirements.
+
+        The candidates are `unknown`: the projects whose modules and requirements are not in the bundled table.
+        """
         if not unknown.with_code:
             return []
         if namesake := unknown.first_resembling(foreign.name):
             return [namesake]
         if self._is_stray_tool(foreign):
             return []
-        # kite-redis must require redis itself: the rest of the kite family has no reason to.
+        # A wheel called kite-redis must require redis itself. Its requirement kite-core has no reason to install redis.
         if self._is_adapter_for(foreign):
             return []
-        # A plugin, or one part of a family of projects, often imports what its host or its core requires.
+        # A wheel often imports what a similarly named requirement installs, as kite-admin may rely on kite-core's
+        # requirements.
         if relative := unknown.first_resembling(self._program.wheel.name):
             return [relative]
-        # Any unknown project may require a popular one. That is not assumed of a project that development tools
-        # install, since authors often forget those: pytest installs packaging, so the tests pass without requiring it.
+        # If the import belongs to a popular project, any of the unknown projects may require it. The exception is a
+        # project that development tools install, since authors often forget to require those: pytest installs
+        # packaging, so the tests pass although the wheel does not require packaging.
         providers = providers_of(foreign.module)
         if self.requirements.extras_naming(foreign.module):
-            # The author put the project in an extra, and so expects no requirement to install it. It counts only if
-            # some published project is known to require it.
+            # The author put the imported project in an extra, and so does not expect a requirement to install it. That
+            # is still considered possible only if some published project is known to require the imported one.
             providers = [project for project in providers if has_dependents(project)]
         if not providers:
             return []
@@ -268,14 +281,20 @@ class Dependencies:
         return unknown.with_code
 
     def _is_adapter_for(self, foreign: ForeignImport) -> bool:
-        """Return whether the wheel is named for a required family and then for an import, as kite-redis is."""
+        """Return whether the wheel's name says that it connects one of its requirements to the imported project.
+
+        That is true of the wheel kite-redis for `import redis`, if it requires a project such as kite or kite-core.
+        """
         family, *rest = projects.words(self._program.wheel.name)
         if rest != list(projects.words(foreign.name)):
             return False
         return any(projects.words(name)[0] == family for name in self.requirements.required)
 
     def _ranked(self, imports: list[Undeclared]) -> list[Undeclared]:
-        """Mark the imports that users may do without as optional, and keep the most harmful import of each file."""
+        """Return the most harmful import in each file, most harmful first. All `imports` are of one project.
+
+        The harm is lowered to OPTIONAL if users can use the package without the importing module.
+        """
         failing_modules = set()
         for undeclared in imports:
             if undeclared.harm > Harm.BROUGHT:
@@ -314,7 +333,10 @@ class Dependencies:
         return projects.is_development_tool(foreign.name) and not is_for_tests
 
     def _is_bundled(self, top: str) -> bool:
-        """Return whether a module of this name is shipped deeper down, in a wheel that changes `sys.path`."""
+        """Return whether an import may find a vendored copy, such as `demo/_vendor/yaml` for `import yaml`.
+
+        That needs a nested module with the name `top`, and some module in the wheel that changes `sys.path`.
+        """
         program = self._program
         # If `demo/yaml.py` itself imports yaml, it is a wrapper and not a bundled copy.
         other_modules = set(program.layout.modules)
@@ -328,7 +350,7 @@ class Dependencies:
 
 
 def _most_harmful_first(undeclared: Undeclared) -> tuple[int, int, int]:
-    """Return a sort key: the worst harm first, then the most certain route, then the file nearest the top."""
+    """Return a sort key: the worst harm first, then the import most certain to run, then the least nested file."""
     foreign = undeclared.found
     return -undeclared.harm, -foreign.route.exposure, foreign.importer.path.count("/")
 

@@ -45,7 +45,8 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
     if not name or program.has(name):
         return False
     if entry.group not in SCRIPT_GROUPS:
-        # Some hosts read 'package.Class' as a class. A host's own tests may register plugins that are meant to fail.
+        # Some plugin loaders accept 'package.Class' without a colon, so the last part may be a class and not a module.
+        # An entry point into tests is ignored, since a project may register broken plugins to test its own loader.
         package, _, last = name.rpartition(".")
         may_be_class = ":" not in entry.value and package in program.modules
         if program.is_auxiliary(name) or (may_be_class and not lacking(program, package, {last})):
@@ -65,12 +66,16 @@ def is_lost(program: Program, entry: EntryPoint) -> bool:
         if not program.layout.modules:
             return not required  # A metapackage gets its code from its requirements.
         return not any(projects.resembles(requirement.name, top) for requirement in required)
-    # A plugin may name its host's code, but a script has only what the wheel brings.
+    # A plugin's entry point may name a module of the application that loads it, which need not be a requirement. A
+    # script can use only the modules of the wheel and of its requirements.
     return entry.group in SCRIPT_GROUPS and not _may_come_with_a_requirement(program, name)
 
 
 def _may_come_with_a_requirement(program: Program, module: str) -> bool:
-    """Return whether a requirement installs a module, or may do so because the table does not describe it."""
+    """Return whether one of the wheel's requirements installs a module, or may install it.
+
+    The answer is a guess for an *unknown* requirement: one that the bundled table of published projects lacks.
+    """
     requirements = Requirements(program)
     if requirements.naming(module) or requirements.has_invalid_requirement(module):
         return True
@@ -80,7 +85,8 @@ def _may_come_with_a_requirement(program: Program, module: str) -> bool:
         if requirements.installed_through(module, environment, extras):
             return True
         unknown.update(requirements.resolution(environment, extras).unknown)
-    # An unknown project may require a popular one, and a metapackage gets all its code from its requirements.
+    # A requirement whose contents are not known may install the module in two cases: the module belongs to a popular
+    # project, or this wheel has no modules and gets all its code from its requirements.
     if unknown and (projects.usual_project(module) or not program.layout.modules):
         return True
     return any(projects.resembles(project, module.partition(".")[0]) for project in unknown)

@@ -37,16 +37,23 @@ class Example(NamedTuple):
 
 
 class _Heading(NamedTuple):
-    """A heading of the description. Headings of one level have the same `style`, such as '##' or 'under ='."""
+    """A heading of the project's description.
+
+    `style` identifies its level: '##' for such a Markdown heading, or 'under =' for a title underlined with '='.
+    """
 
     style: str
     title: str
 
 
 def broken_examples(program: Program) -> dict[str, Example]:
-    """Return for each absent module the first example that needs it, preferring one without a caveat."""
+    """Return the imports in the project's description that fail because the wheel lacks one of its own modules.
+
+    Each key is the outermost absent name: 'demo.io' for `import demo.io.csv` if only `demo` is shipped. Its value is
+    the first example that imports it, or the first that is certainly meant to work if there is one.
+    """
     examples: dict[str, Example] = {}
-    is_first = True
+    is_first_example = True
     for line, is_about_the_past in _lines(program.wheel.metadata.description, program.wheel.name):
         modules, members = _imported_by(program, line)
         if not modules:
@@ -58,15 +65,16 @@ def broken_examples(program: Program) -> dict[str, Example]:
             caveat = ""
             if is_about_the_past:
                 caveat = "that text may be about an earlier release"
-            elif gap.count(".") > 1 and not is_first:
-                # Guides for contributors make up names, as in `from demo.plugins.yours import Yours`.
+            elif gap.count(".") > 1 and not is_first_example:
+                # A deeply nested name in a later example may be invented, as guides for contributors do in
+                # `from demo.plugins.yours import Yours`.
                 caveat = "the name may be a placeholder"
-            elif name in members and not is_first:
+            elif name in members and not is_first_example:
                 caveat = "the name may be a placeholder, or that of a function"
             earlier = examples.get(gap)
             if earlier is None or (earlier.caveat and not caveat):
                 examples[gap] = Example(gap, line.strip(), caveat)
-        is_first = False
+        is_first_example = False
     return examples
 
 
@@ -131,7 +139,11 @@ def _lines(text: str, project: str) -> Iterator[tuple[str, bool]]:
 
 
 def _with_heading(headings: list[_Heading], new: _Heading) -> list[_Heading]:
-    """Return the open headings after a new one, which closes the section of its style and all sections inside that."""
+    """Return the headings that enclose the text after the heading `new`, outermost first.
+
+    `new` ends the previous section of its own level and that section's subsections: '# A', '## B', '### C' followed by
+    '## D' gives '# A', '## D'.
+    """
     still_open = []
     for heading in headings:
         if heading.style == new.style:

@@ -34,13 +34,17 @@ class ForeignImport(NamedTuple):
 
 
 def foreign_imports(program: Program) -> Iterator[ForeignImport]:
-    """Yield each unguarded import of another project, once for each route by which users reach it."""
+    """Yield each import of another project whose failure nothing catches.
+
+    An import is yielded once for each way in which users run it, such as importing the package or running a script.
+    """
     explained = set()
     for name, module, importer, statement in _imports_of_others(program):
         if (importer.name, name) in explained or program.is_shadowed(importer.name):
             continue
         if statement.guard.explains() and not statement.guard.deferred:
-            # The module tells its users what to install, so its later imports of that project do not run without it.
+            # The module catches the ImportError only to raise its own error, such as "please install yaml". Its later
+            # imports of that project are reached only if the project is installed, so they are skipped too.
             explained.add((importer.name, name))
             continue
         pythons = _unguarded_on(statement, program.pythons)
@@ -52,7 +56,11 @@ def foreign_imports(program: Program) -> Iterator[ForeignImport]:
 
 
 def _imports_of_others(program: Program) -> Iterator[tuple[str, str, Module, Import]]:
-    """Yield (name, module, importer, statement) for each import of another project. See `ForeignImport`."""
+    """Yield each import of another project, guarded or not, as (name, module, importer, statement).
+
+    `name` is the project's import name, such as 'yaml'. `module` is as much of the dotted name as may identify the
+    project, and `importer` is the wheel's module that has the statement.
+    """
     for top, imports in _imports_by_top_name(program).items():
         if top in program.layout.modules:
             continue
@@ -80,14 +88,20 @@ def _imports_by_top_name(program: Program) -> dict[str, list[tuple[Module, Impor
 
 
 def _is_foreign(program: Program, top: str) -> bool:
-    # The table of the standard library leaves out most of its private modules.
+    """Return whether a top-level name that the wheel lacks belongs to another project, and not to Python."""
+    # Our list of standard modules leaves out most private ones. So a name with a leading underscore is taken to be
+    # Python's own, unless a published project is known to provide it.
     if top.startswith("_") and not import_name_of(top):
         return False
     return not standard.is_standard(top, program.supported)
 
 
 def _import_name(program: Program, module: str) -> str | None:
-    """Return the outermost package above a module that is no shared namespace, or None if it is the wheel's own."""
+    """Return the shortest prefix of a dotted name that identifies another project, or None if the wheel has it.
+
+    'yaml.loader' gives 'yaml'. Namespace packages are shared by several projects, so 'google.protobuf.text_format'
+    gives 'google.protobuf'.
+    """
     for name in lineage(module):
         if name in program.layout.modules:
             return None
@@ -97,6 +111,7 @@ def _import_name(program: Program, module: str) -> str | None:
 
 
 def _routes_to(program: Program, importer: Module, statement: Import) -> list[Route]:
+    """Return the ways in which users run an import statement with nothing to catch its failure."""
     usage = usage_of(program)
     if statement.guard.deferred:
         # An import inside a function counts only if a script's entry point calls that function.
@@ -107,7 +122,11 @@ def _routes_to(program: Program, importer: Module, statement: Import) -> list[Ro
 
 
 def _is_unguarded(program: Program, route: Route) -> bool:
-    """Return whether users take a route with no guard. A script that explains its failed imports counts as a guard."""
+    """Return whether users are likely to run a module in this way, and to get a traceback if an import fails.
+
+    They get none from a script that imports the wheel's own code in a `try`, and raises its own error or exits on
+    failure.
+    """
     if route.exposure == Exposure.SCRIPT and route.root in program.modules:
         for statement in program.imports(route.root):
             if statement.guard.explains() and program.has(statement.module):
@@ -117,7 +136,7 @@ def _is_unguarded(program: Program, route: Route) -> bool:
 
 
 def _unguarded_on(statement: Import, pythons: Pythons) -> Pythons:
-    """Return the versions on which an import runs, and nothing catches its failure."""
+    """Return the Python versions on which an import runs with nothing to catch its failure."""
     guard = statement.guard
     # `except NameError` marks code for both Python 2 and 3, which tries a name that only one of them has.
     if guard.survives(["NameError"]):

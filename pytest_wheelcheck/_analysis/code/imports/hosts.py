@@ -31,15 +31,19 @@ def _project_of(top: str) -> str | None:
 
 
 class Hosts:
-    """Tells which hosts are installed when an import runs. A script may be run with no host installed."""
+    """Tells which plugin hosts, such as pytest for a pytest plugin, are already installed when an import runs.
+
+    No host is assumed for an import that a script runs, since users start a script directly.
+    """
 
     def __init__(self, program: Program) -> None:
         self._program = program
 
     def loading(self, foreign: ForeignImport) -> frozenset[str]:
-        """Return the hosts that run the import through an entry point.
+        """Return the hosts that run an import by loading one of the wheel's entry points, as pytest loads plugins.
 
-        A library that also offers a plugin is imported without the host, unless the package itself is the plugin.
+        If `import demo` runs the import, a host counts only if its entry point names `demo` itself. A library whose
+        plugin is a submodule, such as `demo.pytest_plugin`, is also imported by users who do not have the host.
         """
         if foreign.route.exposure == Exposure.SCRIPT:
             return frozenset()
@@ -54,11 +58,15 @@ class Hosts:
         return frozenset(hosts)
 
     def by_name(self, foreign: ForeignImport) -> frozenset[str]:
-        """Return the hosts that the wheel's name suggests, as flask-demo suggests Flask. This is a guess."""
+        """Return the projects that the wheel seems to be a plugin for, by its name: flask-demo suggests Flask."""
         return frozenset() if foreign.route.exposure == Exposure.SCRIPT else self._hosts_in_name
 
     def by_classifier(self, foreign: ForeignImport) -> frozenset[str]:
-        """Return the frameworks that the classifiers name, for an import that the package itself works without."""
+        """Return the frameworks that users probably have, given a classifier such as 'Framework :: Django'.
+
+        The result is empty if importing the package or running a script runs the import. Only an optional module may
+        rely on a framework that the wheel does not require.
+        """
         return self._frameworks if foreign.route.exposure < Exposure.SCRIPT else frozenset()
 
     @cached_property
@@ -66,7 +74,9 @@ class Hosts:
         """The frameworks that a classifier such as 'Framework :: Django' names, and that the code imports."""
         program = self._program
         if all(map(usage_of(program).is_blank, program.on_import)):
-            return frozenset()  # Nothing shows that the package is of any use without the framework.
+            # Importing the package gives only an empty __init__.py. The modules that use the framework may then be all
+            # that the wheel offers, so they are not treated as optional.
+            return frozenset()
         named: set[str] = set()
         for classifier in program.wheel.metadata.get_all("Classifier"):
             category, *parts = classifier.split(" :: ")
@@ -77,7 +87,7 @@ class Hosts:
 
     @cached_property
     def _targets(self) -> dict[str, list[str]]:
-        """For each host, the modules that the wheel's entry points offer to it."""
+        """For each project that loads the wheel's entry points, the modules named: {'pytest': ['demo.plugin']}."""
         targets: dict[str, list[str]] = {}
         for entry in self._program.wheel.entry_points:
             host = host_of(entry)
@@ -87,7 +97,7 @@ class Hosts:
 
     @cached_property
     def _loaded(self) -> dict[str, set[str]]:
-        """For each host, the modules that it runs through those entry points."""
+        """For each project that loads the wheel's entry points, the modules named and all that they import."""
         loaded = {}
         for host, targets in self._targets.items():
             loaded[host] = set(self._program.reach(targets, calls=True))

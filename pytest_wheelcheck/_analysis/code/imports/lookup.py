@@ -6,7 +6,7 @@ from ..program import Program
 
 # Python sets these names on modules itself, and a star import never fails for want of a name.
 _NEVER_LACKING = frozenset(["*", "__file__", "__path__", "__name__", "__doc__", "__package__", "__spec__"])
-# A star import from these modules cannot bring one of the wheel's own names.
+# `from typing import *` and the like are ignored, since they cannot define a name that the wheel's code should have.
 _BINDS_NOTHING_OF_OURS = ("__future__", "typing")
 
 
@@ -28,7 +28,8 @@ def lacking(program: Program, module: str, names: set[str], before: int | None =
         for statement in program.imports(current):
             if statement.line >= end:
                 continue
-            # `from module import name` does not define the name if it refers back to the module in question.
+            # An import from the very module that is being searched defines nothing new. For example,
+            # `from . import name` in a package's __init__.py works only if the name already exists or is a submodule.
             if statement.module != module:
                 bound.update(set(statement.names).difference(statement.unbound))
             if "*" not in statement.names or statement.module in (module, *_BINDS_NOTHING_OF_OURS):

@@ -25,7 +25,7 @@ class ModuleUse(NamedTuple):
         name: The absent module or name, with its package.
         path: The file that has the import.
         line: The line of the import.
-        root: The module whose import is certain to run this import, if there is one.
+        root: The top package, such as 'demo', if `import demo` is certain to run this import. Otherwise None.
         caveat: Why the import may do no harm, or '' if there is no such reason.
     """
 
@@ -61,7 +61,7 @@ def missing(program: Program) -> dict[str, list[ModuleUse]]:
             continue
         if relative := ownership.relative_that_may_have(gap):
             use = use._replace(root=None, caveat=f"{relative} may install it")
-        uses_by_gap.setdefault(_widened(program, gap), []).append(use)
+        uses_by_gap.setdefault(_name_to_report(program, gap), []).append(use)
     return {gap: uses for gap, uses in uses_by_gap.items() if not ownership.is_inside_an_extension(gap)}
 
 
@@ -79,7 +79,11 @@ def undefined_names(program: Program) -> Iterator[ModuleUse]:
 
 
 def _names_imported_with_the_package(program: Program) -> dict[str, dict[str, ModuleUse]]:
-    """Return the names that importing the package takes from each plain module, each with its first import."""
+    """Return the `from module import name` statements that importing the package is certain to run.
+
+    The result maps each module, then each name, to the first such import. Only the wheel's single-file modules are
+    included, since a name that is imported from a package may be a submodule.
+    """
     by_module: dict[str, dict[str, ModuleUse]] = {}
     for importer, (root, pythons) in program.on_import.items():
         if program.is_shadowed(importer):
@@ -105,7 +109,10 @@ def _has_only_from_imports(program: Program, module: str) -> bool:
 
 
 def _absences(program: Program) -> Iterator[_AbsentImport]:
-    """Yield the imports of absent modules under the wheel's own top-level names, and such references in strings."""
+    """Yield each import of an absent module whose top-level package belongs to this wheel.
+
+    A dictionary value such as 'demo.formats.csv:Reader' counts as an import too.
+    """
     members_by_package: dict[str, list[_AbsentImport]] = {}
     for top, imports in program.importers.items():
         if not program.has(top) and not ownership_of(program).gap(top):
@@ -153,14 +160,18 @@ def _is_too_early(program: Program, package: str, member: _AbsentImport) -> bool
     return bool(lacking(program, package, {member.name}, before=member.statement.line))
 
 
-def _widened(program: Program, gap: str) -> str:
-    """Return the folder of an absent module if its __init__.py is absent too, so that they make one finding."""
+def _name_to_report(program: Program, gap: str) -> str:
+    """Return the name under which to report the absent module `gap`.
+
+    If 'demo/io/__init__.py' is absent as well as 'demo/io/csv.py', the result for 'demo.io.csv' is 'demo.io', so that
+    all the modules lost from that folder make one finding.
+    """
     folder = gap.rpartition(".")[0]
     return folder if "." in folder and folder not in program.layout.modules else gap
 
 
 def _use(program: Program, absence: _AbsentImport) -> ModuleUse | None:
-    """Return the use to report for an absent import, or None if the import does users no harm."""
+    """Return a `ModuleUse` to report for the import of an absent module, or None if the import cannot hurt users."""
     name, importer, statement, _ = absence
     guard = statement.guard
     failing = _fails_on(program, importer, guard)
@@ -170,7 +181,8 @@ def _use(program: Program, absence: _AbsentImport) -> ModuleUse | None:
     is_certain = not (guard.deferred or guard.conditions or program.is_shadowed(importer.name))
     if reached and is_certain and failing & reached.pythons:
         return ModuleUse(name, importer.path, statement.line, reached.root, "")
-    # `except ImportError: raise ...` marks an optional feature, unless much of the package imports that module.
+    # A module that catches ImportError to raise its own message is taken to be an optional feature. That does not apply
+    # if it does so on import, and much of the package imports it.
     if guard.explains() and not (is_certain and usage_of(program).are_central({importer.name})):
         return None
     if not usage_of(program).is_for_users(importer.name):
@@ -190,9 +202,10 @@ def _has_a_guarded_import(program: Program, module: str) -> bool:
 
 
 def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
-    """Return the Pythons on which an import may run and fail.
+    """Return the Python versions on which an import of an absent module may run and fail.
 
-    Most `if` tests only choose between modules that all have to ship, so only a few kinds allow a module to be absent.
+    An `if` around the import usually makes no difference, since the modules of both branches must be shipped. The
+    exceptions are tests of TYPE_CHECKING, of `__main__`, of Python's version, and of the platform in a platform wheel.
     """
     if guard.survives() or not guard.conditions.isdisjoint(["type-checking", "main", "python"]):
         return frozenset()
@@ -235,7 +248,10 @@ def _caveat(program: Program, absence: _AbsentImport) -> str:
 
 
 def _is_in_a_table_of_shipped_modules(program: Program, absence: _AbsentImport) -> bool:
-    """Return whether the import is a string such as 'demo.a:f', in a file that names a shipped sibling in that way."""
+    """Return whether an absent module is only named in a dictionary, by a file that also names a shipped sibling.
+
+    An example is `{"a": "demo.a:f", "b": "demo.b:f"}` in a wheel that has `demo.b` but not `demo.a`.
+    """
     summary = program.summaries.get(absence.importer.name)
     if summary is None or absence.statement not in summary.references:
         return False

@@ -79,7 +79,8 @@ class Ownership:
         own_module = self._by_lower_case.get(gap.lower())
         if not own_module or "." in gap:
             return own_module
-        # A top-level name in another case is no mistake if Python or a requirement provides it.
+        # The wheel may ship `Demo` while the code imports `demo`. That is no mistake if `demo` is a different module,
+        # which the standard library or a requirement provides.
         if standard.is_standard(gap, self._program.supported) or self._is_required(gap):
             return None
         return own_module
@@ -139,7 +140,11 @@ class Ownership:
 
     @cached_property
     def _claimed(self) -> set[str]:
-        """The top-level names that are the wheel's own: those in its metadata, and `_name` for each shipped `name`."""
+        """The top-level names that this wheel is expected to ship.
+
+        They are the names in top_level.txt and Import-Name, and `_demo` for each shipped `demo`, since that is the
+        usual name of a package's extension module.
+        """
         wheel = self._program.wheel
         names = set(wheel.top_level_txt or ())
         for import_name in wheel.metadata.get_all("Import-Name"):
@@ -149,9 +154,10 @@ class Ownership:
         return names
 
     def _is_in_a_requirement(self, gap: str) -> bool:
-        """Return whether a requirement provides an absent module, by its name or by the table of projects.
+        """Return whether one of the wheel's requirements installs the absent module `gap`.
 
-        By its name, the requirement demo-redis provides `demo.redis`.
+        Either the requirement's name says so, as demo-redis does for `demo.redis`, or the bundled table of published
+        projects lists the module. The table is consulted only if some requirement is named after the module's package.
         """
         package_words = set(projects.words(self._outermost_package(gap)))
         module_words = set(projects.words(gap)) - package_words

@@ -39,7 +39,7 @@ _DEVELOPMENT_WORDS = frozenset(
 _DEVELOPMENT_TOOLS = frozenset("pytest _pytest ipdb pudb pdbpp icecream nose mock snoop".split())
 # A project's name spells out at most this many parts of a dotted import name.
 _MOST_PARTS = 4
-# Two names do not resemble each other just because they share fewer letters than this.
+# Two names count as similar only if the text that they share has at least this many letters.
 SHORTEST_SHARED_TEXT = 4
 
 
@@ -68,7 +68,10 @@ class ProviderIndex:
 
 @lru_cache(maxsize=4096)
 def usual_project(module: str) -> str | None:
-    """Return the project that the table names for a module, or None. The name is never guessed."""
+    """Return the project that usually provides a module, such as 'pyyaml' for 'yaml', or None.
+
+    The answer comes only from the bundled table of published projects, and is never guessed from the module's name.
+    """
     providers = providers_of(module)
     return providers[0] if providers else None
 
@@ -87,8 +90,8 @@ def is_development_tool(top: str) -> bool:
 def provides(project: str, module: str) -> bool:
     """Return whether a project, given by its normalised name, installs a module or a package above it.
 
-    If the table has the project's release, the table decides, so numpydoc does not provide numpy. Otherwise the
-    project's name decides.
+    If the bundled table of published projects describes a release of the project, its list of modules decides: numpydoc
+    does not provide numpy. Otherwise the answer is guessed from the project's name: python-demo provides `demo`.
     """
     published = published_project(project)
     if published and published.imports:
@@ -110,9 +113,10 @@ def is_named_for(project: str, module: str) -> bool:
 
 @lru_cache(maxsize=16384)
 def resembles(project: str, name: str) -> bool:
-    """Return whether two names have enough in common that the project might provide the other. This is a guess.
+    """Return whether a project's name is so similar to an import name that the project might provide it.
 
-    `UnknownProjects` has an index for each of the three tests here.
+    This is a guess, by three tests: one name contains the other, they share a word, or the import name starts with the
+    project's first word. `UnknownProjects` repeats these tests with an index, and must be changed along with them.
     """
     for spelling in long_spellings(project):
         for other in long_spellings(name):
@@ -131,7 +135,10 @@ def own_words(name: str) -> list[str]:
 
 
 def leading_word(name: str) -> str:
-    """Return the first of a name's own words, or '' if it is too short to tell names apart."""
+    """Return the first word of a name that is no filler such as 'python': 'redis' for 'python-redis-client'.
+
+    Return '' if that word is too short to tell names apart.
+    """
     candidates = own_words(name)
     if candidates and len(candidates[0]) >= SHORTEST_SHARED_TEXT:
         return candidates[0]

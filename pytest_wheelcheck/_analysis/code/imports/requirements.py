@@ -35,7 +35,7 @@ class Requirements:
                 self._by_extra.setdefault(extra, []).append(requirement)
         self._other_projects = [name for name in self._by_project if name != program.wheel.name]
         self._named_projects = projects.ProviderIndex(self._other_projects)
-        # The keys of the next three caches are an environment, the chosen extras and the installed hosts.
+        # Each of the next three caches is keyed by (environment, chosen extras, projects that are already installed).
         self._indexes: dict[tuple[Environment, Names, Names], projects.ProviderIndex] = {}
         self._resolutions: dict[tuple[Environment, Names, Names], Resolution] = {}
         self._unknown: dict[tuple[Environment, Names, Names], UnknownProjects] = {}
@@ -140,7 +140,7 @@ class Requirements:
 
     @cached_property
     def _unparsed_projects(self) -> projects.ProviderIndex:
-        """The projects that have more Requires-Dist lines than requirements that parse."""
+        """The projects that are named in a Requires-Dist line which is not a valid requirement."""
         metadata = self._program.wheel.metadata
         lines: Counter[str] = Counter()
         for line in metadata.get_all("Requires-Dist"):

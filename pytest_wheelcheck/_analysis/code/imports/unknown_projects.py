@@ -1,4 +1,7 @@
-"""The installed projects that the table of published projects does not describe, so that they may bring anything."""
+"""Searches the names of the installed projects whose modules and requirements are not known.
+
+A project is *unknown* if the bundled table of published projects does not describe it. It may provide any import.
+"""
 
 from __future__ import annotations
 
@@ -22,12 +25,18 @@ class UnknownProjects:
         return name in self._name_set
 
     def first_resembling(self, name: str) -> str | None:
-        """Return the first project with code for which `projects.resembles(project, name)` holds."""
+        """Return the first project whose name is similar to `name`, as `projects.resembles` defines it, or None.
+
+        Projects that hold only stubs, such as types-requests, are skipped.
+        """
         matches = [position for position in self._candidates(name) if position is not None]
         return self.with_code[min(matches)] if matches else None
 
     def _candidates(self, name: str) -> Iterator[int | None]:
-        """Yield the position of the first project that matches each piece of a name, or None where none does."""
+        """Look up each word, prefix and substring of a name in the index of project names.
+
+        Each lookup yields the position in `with_code` of the first project that matches, or None if no project does.
+        """
         index = self._index
         for word in projects.own_words(name):
             yield index.first_with_word.get(word)
@@ -40,7 +49,8 @@ class UnknownProjects:
 
     def _first_containing(self, text: str) -> int | None:
         """Return the position of the first project that has the text in one of its spellings."""
-        # Such a project has every fragment of the text, so only the projects with the rarest fragment are tried.
+        # A name that contains the text also contains each four-letter fragment of it. So it is enough to try the
+        # projects that have the rarest of those fragments.
         positions_by_fragment = [self._index.with_fragment.get(fragment, []) for fragment in _fragments(text)]
         for position in min(positions_by_fragment, key=len):
             if any(text in spelling for spelling in projects.long_spellings(self.with_code[position])):

@@ -62,7 +62,10 @@ class Usage:
         self._program = program
 
     def routes(self, name: str) -> list[Route]:
-        """Return the routes to a module, most certain first. A test or an example that nothing runs has none."""
+        """Return the ways in which users run a module, such as importing the package, with the most certain first.
+
+        The list is empty for a test or an example that no ordinary module or script imports.
+        """
         if not self.is_for_users(name):
             return []
         program = self._program
@@ -95,7 +98,8 @@ class Usage:
         has_scripts = bool(self._program.wheel.entry_points.scripts)
         if affected and not has_scripts and all(map(self.is_blank, unaffected)):
             return True
-        # Users choose one backend and can do without the others, so modules in a backend do not count.
+        # Among alternative subpackages, such as `demo.db.redis` and `demo.db.pymongo`, users choose one and can do
+        # without the others. So the modules in those subpackages are not counted.
         affected = {name for name in affected if self._backends.isdisjoint(lineage(name))}
         parts = {tuple(name.split(".")[:2]) for name in affected}
         return len(parts) >= _FEWEST_CENTRAL_PARTS and len(affected) >= _CENTRAL_SHARE * len(self._ordinary_modules)
@@ -116,7 +120,7 @@ class Usage:
         return is_unguarded and (module, statement.function) in self._script_targets
 
     def stands_alone(self, name: str) -> bool:
-        """Return whether nothing imports a module, and no entry point or `python -m` of a package starts it."""
+        """Return whether nothing imports a module, no entry point names it, and it is not a package's `__main__`."""
         program = self._program
         is_started = name in self._entry_modules or name in self._run_by_scripts or name.endswith(".__main__")
         return not (is_started or name in program.on_import or program.imports_of(name))
@@ -200,7 +204,7 @@ class Usage:
 
     @cached_property
     def _entry_modules(self) -> list[str]:
-        """The modules that users or other projects load by name: the roots, and the targets of entry points."""
+        """The modules that are loaded from outside the wheel: its main packages, and those that entry points name."""
         names = list(self._program.roots)
         for entry in self._program.wheel.entry_points:
             if entry.target:
@@ -233,7 +237,7 @@ class Usage:
                 if "platform" in statement.guard.conditions:
                     imported_under_a_test.update(self._run_apart_from_parents(name, statement))
         behind = set(program.reach(imported_under_a_test, calls=True))
-        # If a package is imported only behind such a test, so is everything in it.
+        # If a subpackage is imported only under a platform test, all the modules in it are for that platform too.
         only_under_a_test = imported_under_a_test - program.reach(self._entry_modules, calls=True).keys()
         for name in program.summaries:
             if not only_under_a_test.isdisjoint(lineage(name)):
@@ -250,7 +254,8 @@ class Usage:
     def _run_by_public_modules(self) -> dict[str, Reached]:
         """The modules that users run by importing a public module, or by calling its functions.
 
-        If the package imports a public module only behind a guard, users are not expected to import it without one.
+        A public module is left out if the package imports it only inside a `try` or under an `if`. The package treats
+        that module as optional, so users are not expected to import it unconditionally.
         """
         program = self._program
         certain = program.reach(self._entry_modules, calls=True)
@@ -281,9 +286,10 @@ class Usage:
 
     @cached_property
     def _loadable(self) -> dict[str, Pythons]:
-        """The modules that users may load, directly or through an import under any guard.
+        """The public modules and the entry modules, with all that they import, even in a `try` or under an `if`.
 
-        Each maps to the versions on which an import of it must succeed, or to all versions if nothing imports it.
+        Each name maps to the Python versions on which some import of the module runs with nothing to catch its failure.
+        A module that no import names maps to all the wheel's versions.
         """
         program = self._program
         imported_on: dict[str, Pythons] = {}

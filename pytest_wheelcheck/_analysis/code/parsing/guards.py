@@ -65,14 +65,19 @@ class Guard(NamedTuple):
         return _includes(self.handling, errors)
 
     def protects(self, errors: Collection[str] = IMPORT_ERRORS) -> bool:
-        """Return whether these errors may be harmless here.
+        """Return whether the code around this place may prevent these errors, or catch them.
 
-        That is so in an `except` clause, under a test that the caller does not decide, and in a `try` that survives.
+        That is assumed in three places: in a `try` block whose handler catches the errors and continues; in an `except`
+        clause, which may never run; and under an `if` whose test may check for the feature. An ordinary test inside a
+        function, such as `if verbose:`, is no protection.
         """
         return bool(self.handling or self.conditions - {"caller"} or self.survives(errors))
 
     def unguarded_on(self, pythons: Pythons, errors: Collection[str] = IMPORT_ERRORS) -> Pythons:
-        """Return the versions on which the code runs unprotected once its module is imported or its function called."""
+        """Return the Python versions on which the code runs, or none if `protects` holds for these errors.
+
+        Code in a function counts as running: the function is assumed to be called.
+        """
         return frozenset() if self.protects(errors) else pythons - self.skipped_on
 
 
@@ -157,7 +162,8 @@ class Guards:
             return guard, guard._replace(skipped_on=KNOWN)
         topics = self.conditions.topics(test)
         if guard.deferred and not topics and type(test) is not ast.Constant:
-            # Most tests in a function are the caller's choice, and there is nothing to work out.
+            # A test such as `if verbose:` in a function depends on the caller, so it is not evaluated. Either branch
+            # may run on any Python version.
             taken = not_taken = _decided_by_caller(guard)
         else:
             answers = self._answers(test, topics)
@@ -181,6 +187,7 @@ class Guards:
         return {answer: frozenset(pythons) for answer, pythons in pythons_by_answer.items()}
 
     def _read(self, body: Sequence[ast.stmt], guard: Guard, scope: Scope) -> None:
+        """Record each statement of a block with its guard, including the statements in nested blocks."""
         for node in body:
             self._add(node, guard, scope)
             if type(node) is ast.If:
@@ -231,12 +238,14 @@ class Guards:
         is_about_system = not otherwise.conditions.isdisjoint(["platform", "python", "version"])
         if guard.deferred and (is_about_system or not self._is_failure(last)):
             return otherwise
-        # After `if not HAS_YAML: raise`, the rest must work wherever the module is usable, so only versions count.
+        # A `raise` such as `if not HAS_YAML: raise` does not make the code after it optional: that code must work
+        # whenever the module is usable. So the only thing kept from the test is the Python versions that it rules out.
         if guard.skipped_on == otherwise.skipped_on:
             return guard
         return guard._replace(skipped_on=otherwise.skipped_on)
 
     def _blocks_in(self, node: ast.stmt, guard: Guard) -> list[tuple[list[ast.stmt], Guard]]:
+        """Return each block of a compound statement other than `if`, with the guard of the code in that block."""
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self.conditions.note_function(node)
@@ -253,6 +262,7 @@ class Guards:
         return self._blocks_of_try(node, guard)  # type: ignore[arg-type]  # Python 3.10 has no class for `except*`
 
     def _blocks_of_try(self, node: ast.Try, guard: Guard) -> list[tuple[list[ast.stmt], Guard]]:
+        """Return the body, the handlers and the `else` and `finally` blocks of a `try`, each with its guard."""
         tried, handlers = guard, []
         first_choices = tuple(_imports_in(node.body))
         for handler in node.handlers:
@@ -261,7 +271,8 @@ class Guards:
                 tried = tried._replace(explained=tried.explained | errors)
             else:
                 tried = tried._replace(survived=tried.survived | errors)
-            # A nested handler runs only if both `try` blocks fail, and `first_choices` describes only the inner one.
+            # A handler inside another handler runs only if both `try` blocks fail. `first_choices` records the imports
+            # of the inner `try` only, so the failure of the outer one is recorded as a condition on the environment.
             inner = _under(guard, {"environment"}) if guard.handling else guard
             handlers.append((handler.body, inner._replace(handling=errors, first_choices=first_choices)))
         succeeded = _under(guard, {"environment"}) if tried.survived != guard.survived else guard
@@ -305,7 +316,9 @@ def _decided_by_caller(guard: Guard) -> Guard:
 def _in_function(guard: Guard) -> Guard:
     """Return the guard of a function's body, given the guard of its definition.
 
-    A `try` around a definition does not protect the calls. But the function exists only if that `try` got so far.
+    A `try` around a `def` does not catch errors from later calls of the function. However, the function is defined only
+    if the earlier statements of that `try`, typically an optional import, succeeded. That is recorded as a condition on
+    the environment.
     """
     if guard.survived:
         guard = _under(guard, {"environment"})
@@ -313,6 +326,7 @@ def _in_function(guard: Guard) -> Guard:
 
 
 def _inside_with(items: list[ast.withitem], guard: Guard) -> Guard:
+    """Return the guard of the body of a `with`, whose context manager may catch errors as `suppress` does."""
     for item in items:
         manager = item.context_expr
         name = last_name(manager.func if isinstance(manager, ast.Call) else manager)
@@ -324,7 +338,10 @@ def _inside_with(items: list[ast.withitem], guard: Guard) -> Guard:
 
 
 def _errors(caught: Sequence[ast.expr]) -> frozenset[str]:
-    """Return the names of the errors that an `except` or a `suppress` catches. An unusual name may mean any error."""
+    """Return the names of the exception classes that an `except` or a `suppress` catches.
+
+    A name that does not look like an exception class, as in `except errors:`, may hold any class and gives `ANY_ERROR`.
+    """
     errors = set()
     for node in caught:
         classes = node.elts if isinstance(node, ast.Tuple) else [node]

@@ -29,7 +29,7 @@ _DYNAMIC_PATTERNS = (
     *("current_module", ":="),
 )
 _CHANGING_METHODS = ("append", "insert", "extend", "update", "setdefault", "__setitem__")
-# These take `__name__` only to find the module's folder.
+# These callables take `__name__` only to find the module's folder, so they add no names to the module.
 _FOLDER_FINDERS = ("Flask", "Blueprint", "resource_filename", "resource_string", "get_data")
 
 
@@ -55,11 +55,15 @@ class Namespace(NamedTuple):
 
 
 def is_top_level(scope: Scope, guard: Guard) -> bool:
-    """Return whether a statement may bind a global on import. Any `if` may hold, except a test for `__main__`."""
+    """Return whether a statement may bind a global when its module is imported.
+
+    Any top-level statement may, even under an `if`, except under `if __name__ == "__main__"`.
+    """
     return type(scope) is ast.Module and "main" not in guard.conditions
 
 
 def namespace_of(search: TextSearch) -> Namespace:
+    """Return the globals that a module binds, its literal version, and the signs that it binds more at run time."""
     names: dict[str, int] = {}
     rebound = set()
     for name, line in _bindings(search.guards):
@@ -172,6 +176,7 @@ class _DynamicFeatures:
         self._only_read: set[ast.AST] = set()
 
     def look_at(self, node: ast.AST, guard: Guard) -> None:
+        """Record whether one node may add names to the module, or change how modules are found."""
         match node:
             case ast.Subscript(whole, key, context) if self._dotted(whole) == "sys.modules":
                 if isinstance(context, ast.Store):
@@ -218,7 +223,11 @@ class _DynamicFeatures:
             self.submodules.update(_literal_keys_in(call))
 
     def _note_registration(self, key: ast.expr) -> None:
-        """Record `sys.modules[key] = ...`. A literal end of the key names the module; otherwise any may exist."""
+        """Record `sys.modules[key] = ...`, which makes a module importable without a file.
+
+        If the key ends in a literal, as `__name__ + ".moves"` does, the submodule 'moves' is recorded. If the key is
+        computed, the module may register a submodule of any name.
+        """
         self.traits.add("edits-path")
         if last_name(key) == "__name__":
             self.traits.add("any-name")

@@ -60,18 +60,20 @@ def parse(source: bytes) -> Parsed:
 def parse_as_far_as_imports(source: bytes) -> Parsed:
     """Parse a module up to the first definition after its last import, and only check the syntax of the rest."""
     definition = _TOP_LEVEL_DEFINITION.search(source, max(source.rfind(b"import"), 0))
-    # The beginning is parsed twice, so this saves time only if it is short.
+    # The syntax check covers the whole file, and the part before the definition is then parsed again. That is faster
+    # than one full parse only if this part is short.
     if definition and definition.start() < len(source) // 4 and _is_surely_valid(source):
         beginning = parse(source[: definition.start()])
-        if not beginning.unread:  # Otherwise the match was inside a string or inside brackets.
+        # If the first part does not parse, the file was cut inside a string or brackets, and is parsed whole.
+        if not beginning.unread:
             return beginning
     return parse(source)
 
 
 def _is_surely_valid(source: bytes) -> bool:
-    """Check the syntax without making Python objects of the tree, which takes a third less time than `parse`.
+    """Return whether the source has valid syntax. This builds no tree, and takes a third less time than `parse`.
 
-    This is the stricter test, so a module that fails it may still parse.
+    `symtable` also rejects some code that `ast.parse` accepts, so a module for which this is False may still parse.
     """
     if has_too_many_tokens(source):
         return False

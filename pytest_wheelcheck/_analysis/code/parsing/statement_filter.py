@@ -10,10 +10,10 @@ from functools import cached_property, lru_cache
 
 from .guards import Guard, Guarded, Guards
 
-# This matches a comment, or the end of a line in a multi-line string. If a quote or a brace follows the "#", the "#"
-# may be in a string that has code after it, so the line is kept whole.
+# This matches text from a "#" to the end of its line, which is a comment or part of a multi-line string and can be
+# removed. Text with a quote or a brace does not match, since code may follow it, as in `color = "#fff"; run()`.
 _WITHOUT_CODE = re.compile(r"""#[^#"'{}\n]*$""", re.MULTILINE)
-# A look-up in the cache of `re` takes longer than the search of a small module.
+# Compiled patterns are cached here, since a lookup in `re`'s own cache takes longer than searching a small module.
 _compiled = lru_cache(maxsize=2048)(re.compile)
 
 

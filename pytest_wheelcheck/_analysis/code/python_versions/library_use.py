@@ -111,7 +111,10 @@ def _is_local_annotation(node: ast.AST, statement: Guarded) -> bool:
 
 
 def _patterns_to_find(text: str, origins: dict[str, str]) -> set[str]:
-    """Return a pattern for the last word of each name in the text that differs between versions."""
+    """Return regular expressions that find the module's uses of version-dependent standard library names.
+
+    Each matches the last part of one name. If the text has `itertools.batched`, the pattern matches the word 'batched'.
+    """
     words = {name for name in _METHODS if name in text}
     for alias, origin in origins.items():
         names = [origin]
@@ -123,7 +126,8 @@ def _patterns_to_find(text: str, origins: dict[str, str]) -> set[str]:
             for change in (change_of(name, library().added), change_of(name, library().removed)):
                 if not change:
                     continue
-                # If the imported name itself has changed, `needs_of_imports` reports it. A builtin has no import.
+                # `from itertools import batched` is reported by `needs_of_imports`, so its uses need no search. A
+                # search is needed only for an attribute of an import, as in `itertools.batched`, and for a builtin.
                 is_below_the_import = len(change.name) > len(origin)
                 if is_below_the_import or origin.startswith(_BUILTINS):
                     words.add(change.name.rpartition(".")[2])
@@ -158,7 +162,9 @@ def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[_VersionedUse]:
                 yield _VersionedUse(word, need, "NameError")
         case ast.Attribute(_, word, ast.Load()) if name := standard_name(node, origins):
             for need in _needs_of_name(name, node.lineno):
-                if need.what == name:  # Otherwise the part before the dot has changed, and its own node reports that.
+                # If a whole module is new, the change is to `tomllib` and not to `tomllib.load`. It is reported where
+                # the module itself is named, and not again for each attribute.
+                if need.what == name:
                     yield _VersionedUse(word, need, "AttributeError")
         case ast.Call(function, _, keywords) if name := standard_name(function, origins):
             for keyword in keywords:
@@ -194,7 +200,7 @@ def _provided_by(node: ast.AST) -> list[str]:
 
 
 def _needs_of_name(name: str, line: int) -> Iterator[VersionNeed]:
-    """Yield the needs of a dotted name that was added or removed, by itself or with its module."""
+    """Yield a `VersionNeed` if some Python added or removed a dotted name, or the module or class that has it."""
     if added := change_of(name, library().added):
         yield VersionNeed(added.name.removeprefix(_BUILTINS), line, added.python, "added")
     removed = change_of(name, library().removed)

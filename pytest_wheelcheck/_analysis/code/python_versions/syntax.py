@@ -32,7 +32,7 @@ _POSSIBLE_PEP_701_FIELD = r"""\{[^{}\n]*(?:["'\\#]|\n)"""
 
 
 def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
-    """Yield a need for each use of newer syntax in a module."""
+    """Yield a `VersionNeed` for each use of syntax that older versions of Python 3 cannot compile."""
     for statement, _, _ in search.guards.statements:
         if _may_be_new(statement):
             yield from _of_statement(statement, search)
@@ -63,6 +63,7 @@ def _may_be_new(node: ast.stmt) -> bool:
 
 
 def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
+    """Yield a `VersionNeed` for each newer form of syntax in a statement itself, apart from its expressions."""
     # The running Python may lack the newer nodes and fields, so they are matched by name or read with `getattr`.
     line = node.lineno
     match node:
@@ -97,6 +98,7 @@ def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
 
 
 def _of_expression(node: ast.AST, search: TextSearch) -> Iterator[VersionNeed]:
+    """Yield a `VersionNeed` for each newer form of syntax in one expression node, apart from its children."""
     match node:
         case ast.NamedExpr():
             yield VersionNeed("`:=`", node.lineno, (3, 8))
@@ -120,7 +122,7 @@ def _of_expression(node: ast.AST, search: TextSearch) -> Iterator[VersionNeed]:
 
 
 def _type_default_need(node: ast.stmt) -> VersionNeed | None:
-    """Return the need of a definition in which a type parameter has a default, as in `class Box[T = int]`."""
+    """Return a `VersionNeed` for Python 3.13 if a type parameter has a default, as in `class Box[T = int]`."""
     for parameter in getattr(node, "type_params", ()):
         if getattr(parameter, "default_value", None):
             return VersionNeed("a type parameter with a default", node.lineno, (3, 13))

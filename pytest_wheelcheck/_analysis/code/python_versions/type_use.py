@@ -24,7 +24,8 @@ _BUILTIN_TYPES = frozenset(
     "bool bytes bytearray complex dict float frozenset int list object set str tuple type".split()
 )
 _GENERIC_RECORDS_SINCE = (3, 11)
-# For each kind of record, the first Python that refuses `Generic` as its second base. Older ones ignore that base.
+# `class Pair(NamedTuple, Generic[T])` works from Python 3.11 on, and so does a generic TypedDict. This is the first
+# version on which each raises TypeError. Still older versions ignore the `Generic` base.
 _REFUSES_GENERIC_FROM = {"typing.TypedDict": (3, 8), "typing.NamedTuple": (3, 9)}
 _MODELS = ("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "sqlmodel.SQLModel")
 # This project lets pydantic evaluate `X | Y` and `list[int]` on any version.
@@ -50,7 +51,8 @@ class TypeUse:
         self._is_postponed = self._guards.postpones_annotations
         # These are the names of the module's own pydantic models.
         self._models: set[str] = set()
-        # These are the names of the module's own classes that have no metaclass to give `|` another meaning.
+        # These are the module's classes that are known to have no metaclass with its own `__or__`. For them, `A | B` is
+        # a union of types and needs Python 3.10.
         self._plain_classes: set[str] = set()
 
     def needs(self) -> Iterator[VersionNeed]:
@@ -74,6 +76,7 @@ class TypeUse:
                     yield from self._of_type(target, guard)
 
     def _of_signature(self, node: FunctionNode, statement: Guarded) -> Iterator[VersionNeed]:
+        """Yield a `VersionNeed` for each newer feature in a function's annotations, if they are evaluated."""
         if self._is_postponed and not self._is_typer_command(node):
             return
         signature = node.args
@@ -85,7 +88,10 @@ class TypeUse:
             yield from self._of_annotation(node.returns, statement)
 
     def _of_class(self, node: ast.ClassDef, guard: Guard) -> Iterator[VersionNeed]:
-        """Yield the needs of a class's bases, and record whether it is a pydantic model or a plain class."""
+        """Yield a `VersionNeed` for each newer feature in a class's bases, as in `class Rows(list[int])`.
+
+        This also adds the class to `_models` or `_plain_classes` if it belongs there.
+        """
         yield from self._of_generic_record(node, guard)
         for base in node.bases:
             yield from self._of_type(base, guard)
@@ -96,6 +102,7 @@ class TypeUse:
             self._plain_classes.add(node.name)
 
     def _of_annotated_assignment(self, node: ast.AnnAssign, statement: Guarded) -> Iterator[VersionNeed]:
+        """Yield a `VersionNeed` for each newer typing feature that `name: annotation = value` evaluates."""
         _, guard, scope = statement
         if isinstance(scope, _FUNCTIONS):
             return  # Python never evaluates the annotation of a local variable.
@@ -109,7 +116,10 @@ class TypeUse:
             yield from self._of_assigned_value(node.value, guard, is_alias=last_name(node.annotation) == "TypeAlias")
 
     def _of_assigned_value(self, value: ast.expr, guard: Guard, *, is_alias: bool) -> Iterator[VersionNeed]:
-        """Yield the needs of the types in an assigned value. `is_alias` tells that it is annotated as `TypeAlias`."""
+        """Yield a `VersionNeed` for each newer typing feature in an assigned value, as in `Row = list[int]`.
+
+        `is_alias` means that the variable is annotated as `TypeAlias`, so the value is certain to be a type.
+        """
         for candidate in _possible_types_in(value):
             if self._is_surely_type(candidate) or (is_alias and candidate is value):
                 yield from self._of_type(candidate, guard)
@@ -122,7 +132,7 @@ class TypeUse:
             yield from self._forward_references.needs(annotation, statement)
 
     def _of_generic_record(self, node: ast.ClassDef, guard: Guard) -> Iterator[VersionNeed]:
-        """Yield the need of a class such as `class Pair(NamedTuple, Generic[T])`."""
+        """Yield a `VersionNeed` for a generic NamedTuple or TypedDict: `class Pair(NamedTuple, Generic[T])`."""
         if not self._has_generic_base(node):
             return
         for base in node.bases:
@@ -152,7 +162,7 @@ class TypeUse:
         return name in _MODELS or name in self._plain_classes or bool(standard_name(base, self._origins))
 
     def _of_type(self, expression: ast.expr, guard: Guard) -> Iterator[VersionNeed]:
-        """Yield the needs of an expression that is known to be a type, and that Python evaluates."""
+        """Yield a `VersionNeed` for each `X | Y` or newer subscript, such as `list[int]`, in an evaluated type."""
         queue = [expression]
         for node in queue:
             if type(node) is ast.BinOp and type(node.op) is ast.BitOr:
@@ -170,7 +180,7 @@ class TypeUse:
                     queue.append(node.slice)
 
     def _of_subscript(self, node: ast.Subscript, guard: Guard) -> Iterator[VersionNeed]:
-        """Yield the needs of one subscript, such as `list[int]`, but not those of the types inside it."""
+        """Yield a `VersionNeed` if older Pythons reject a subscript such as `list[int]`. Inner types are ignored."""
         name = standard_name(node.value, self._origins)
         if since := library().subscripts.get(name):
             yield from _type_error_before(since, f"`{name.removeprefix('builtins.')}[...]`", node, guard)
@@ -182,7 +192,8 @@ class TypeUse:
         """Return whether an expression outside an annotation is a type. `a | b` may join sets, and `a[b]` may index."""
         match node:
             case ast.BinOp(left, ast.BitOr(), right):
-                # One type is enough. The right side is tried first, since a long chain of `|` nests to the left.
+                # If either operand is a type, the `|` makes a union. The right operand is tried first to avoid deep
+                # recursion, since `a | b | c` is parsed as `(a | b) | c`.
                 for operand in (right, left):
                     if self._is_surely_type(operand) or self._is_plain_type(operand):
                         return True
@@ -210,7 +221,10 @@ def _builtin_types() -> frozenset[str]:
 
 
 def _type_error_before(since: Python, what: str, node: ast.expr, guard: Guard) -> list[VersionNeed]:
-    """Return the need of an expression that raises TypeError before a version, or [] if its guard protects it."""
+    """Return a `VersionNeed` for an expression that raises TypeError before the version `since`.
+
+    The list is empty if an enclosing `try` or `if` may handle or avoid the error.
+    """
     return VersionNeed(what, node.lineno, since, "added").under(guard, ["TypeError"])
 
 

@@ -43,7 +43,11 @@ class VersionNeed(NamedTuple):
         return frozenset(python for python in running if python < self.change)
 
     def under(self, guard: Guard, errors: Collection[str]) -> list[VersionNeed]:
-        """Return this need as it applies under a guard, or [] if the guard protects the code from these errors."""
+        """Return a list of this need, updated with the conditions under which its code runs.
+
+        `errors` are the exceptions that the code raises where the feature is absent. The list is empty if an enclosing
+        `try` or `if` may handle or avoid them.
+        """
         if guard.protects(errors):
             return []
         return [self._replace(deferred=guard.deferred, skipped_on=guard.skipped_on, is_chosen=bool(guard.conditions))]

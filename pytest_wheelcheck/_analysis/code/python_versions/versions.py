@@ -1,4 +1,4 @@
-"""Compares the needs of a wheel's code with the versions of Python that the wheel admits."""
+"""Compares the Python features that a wheel's code uses with the versions of Python that the wheel admits."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ from .version_requirement import VersionNeed
 
 
 class UnmetNeed(NamedTuple):
-    """A need that these versions do not meet. `route` is the most certain way in which users reach the code."""
+    """A use of a feature, in `module`, that the Python versions `pythons` lack.
+
+    `route` is the most certain way in which users run the code, such as by importing the package.
+    """
 
     module: Module
     need: VersionNeed
@@ -23,7 +26,7 @@ class UnmetNeed(NamedTuple):
 
 
 def unmet_needs(program: Program) -> Iterator[UnmetNeed]:
-    """Yield each need that fails on a version which the wheel admits, and on which users reach the code."""
+    """Yield each use of a feature that is absent from a Python on which the wheel installs and users run the code."""
     for name, summary in program.summaries.items():
         for need in summary.needs:
             failing = _failing_pythons(program, name, need)
@@ -61,18 +64,20 @@ def _is_the_backport(program: Program, need: VersionNeed) -> bool:
 
 
 def _highest_exposure(program: Program, module: str, need: VersionNeed) -> Exposure:
-    """Return an upper limit for how certain it is that users run a need's code, even if they import its module."""
+    """Return how certain it is that the line which uses a feature runs, assuming that its module is imported."""
     summary = program.summary(module)
-    # The module is for users of another project, and that project may itself run only on the older Pythons.
+    # A module that imports an unrequired project is only for users of that project. That project may not support the
+    # newer Pythons, which removed the feature.
     if need.how == "removed" and dependencies_of(program).unlisted_need(module):
         return Exposure.UNLIKELY
-    # The code is one option of a script that nothing in the wheel starts.
+    # The code is in a branch of a function, in a standalone script that no module imports and no entry point runs.
     if need.is_chosen and summary.has_main_block and usage_of(program).stands_alone(module):
         return Exposure.UNLIKELY
     if not need.deferred:
         return Exposure.IMPORT
-    # A function may never be called on the wrong Python: its module may test the version, or its docstring may warn.
-    # A removed feature was deprecated for years, so a function that still uses it is rarely called.
+    # The code is in a function, which may never be called on a Python that lacks the feature. That is assumed if the
+    # module tests Python's version, or if the function's docstring names the required version. It is also assumed for a
+    # removed feature: it was deprecated for years, so a function that still uses it is rarely called.
     if summary.tests_python or need.is_documented or need.how == "removed":
         return Exposure.UNLIKELY
     return Exposure.LIKELY
