@@ -1,6 +1,7 @@
 """Test the wheel that your users get: its contents, its binaries and its build log.
 
-PYTEST_DONT_REWRITE: there are no asserts here, and pytest would warn if this was imported before it started.
+PYTEST_DONT_REWRITE tells pytest not to rewrite this module's assertions. It has none, and without the marker pytest
+would warn whenever the package was imported before pytest started.
 """
 
 from __future__ import annotations

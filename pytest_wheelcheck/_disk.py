@@ -33,7 +33,7 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
         if _is_read_only(path.resolve()):
             raise WheelcheckError(f"{path} is read-only, so nothing was written")
     with uninterrupted(), ExitStack() as undo:
-        # Every draft is written first, so that a full disk stops the work before any file has changed.
+        # All contents go to temporary files first, so that a full disk stops the work before any file has changed.
         drafts = {}
         for path, content in contents.items():
             target = path.resolve()
@@ -86,7 +86,7 @@ def _write_draft(target: Path, content: bytes, undo: ExitStack) -> Path:
 def _copy_owner_and_mode(source: Path, target: Path) -> None:
     status = source.stat()
     if sys.platform != "win32":
-        # Only root can change a file's owner. It needs to when a user's checkout is mounted in a container.
+        # Keeping the owner matters when root edits a user's checkout, as in a container. For other users it may fail.
         with suppress(OSError):
             os.chown(target, status.st_uid, status.st_gid)
     target.chmod(stat.S_IMODE(status.st_mode))
@@ -102,14 +102,15 @@ def _restore(path: Path, content: bytes | None) -> None:
 
 
 def is_device(path: Path) -> bool:
-    """Return whether Windows would open a device instead of a file, as some versions do for aux.py in any folder."""
-    return os.path.abspath(path).startswith("\\\\.\\")  # noqa: PTH100 - asks Windows, and opens nothing
+    """Return whether Windows treats the path as a device, as some versions treat a file named aux.py in any folder."""
+    return os.path.abspath(path).startswith("\\\\.\\")  # noqa: PTH100 - unlike resolve(), it opens nothing
 
 
 def not_kept(folder: Path, written: Iterable[str]) -> list[str]:
-    """Return the paths that were written into an empty folder and that its listing lacks.
+    """Return those of the `written` paths that the folder does not list. The folder must have been empty before.
 
-    A file system may merge A.txt with a.txt, or drop a trailing dot, without an error. Only the listing shows that.
+    A file system may merge A.txt with a.txt, or drop a trailing dot, without an error. Only listing the folder shows
+    that.
     """
     listed = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
     wanted = {Path(name).as_posix() for name in written}
@@ -124,7 +125,10 @@ def not_kept(folder: Path, written: Iterable[str]) -> list[str]:
 
 
 def move_all(source: Path, target: Path) -> None:
-    """Move each entry of a folder. If one fails, as when a virus scanner holds it open, the others are moved back."""
+    """Move everything in `source` into `target`, or nothing.
+
+    If one move fails, as when a virus scanner holds a file open, the earlier moves are undone.
+    """
     with ExitStack() as undo:
         for path in sorted(source.iterdir()):
             moved = path.rename(target / path.name)

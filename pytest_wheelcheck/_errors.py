@@ -23,7 +23,7 @@ class WheelcheckError(Exception):
 
 
 class NoCounterpart(WheelcheckError):
-    """There are earlier wheels of the project, and none is for this wheel's platform."""
+    """The previous release has wheels, but none for this wheel's platform, so there is nothing to compare with."""
 
 
 class BuildFailed(WheelcheckError):

@@ -20,11 +20,11 @@ class Location(NamedTuple):
 
 
 class Prediction(NamedTuple):
-    """The claim that importing a module fails, which a run can disprove.
+    """A static finding's claim that importing a module will fail. Really importing the module can disprove it.
 
     Attributes:
         module: The module whose import is said to fail.
-        needs: The module that is said not to be installed.
+        needs: The module that it imports, and that no declared dependency is thought to provide.
         environments: The Python versions and values of `sys.platform` that the claim is for.
     """
 
@@ -37,9 +37,10 @@ class Correction(NamedTuple):
     """The change to a project's metadata that would fix a finding.
 
     Attributes:
-        field: What changes. "py2" stands for the removal of that tag, and has no values.
-        new: The requirement, the oldest Python as in "3.11", or the classifier.
-        old: The import that needs the requirement, or the misspelt classifier.
+        field: What to do: add a "dependency", raise the minimum "python", replace a "classifier", or remove the
+            wheel's "py2" tag. The last uses neither `new` nor `old`.
+        new: The requirement to add, the minimum version such as "3.11", or the correct classifier.
+        old: For a dependency, the imported module that needs it. For a classifier, the misspelt text to replace.
     """
 
     field: Literal["dependency", "python", "classifier", "py2"]
@@ -48,14 +49,14 @@ class Correction(NamedTuple):
 
 
 class Clues(NamedTuple):
-    """The private facts by which one finding is matched with another, so that nothing has to read a message.
+    """Internal, structured details of a finding, so that related findings can be matched without parsing messages.
 
     Attributes:
         absent: What the wheel lacks: files, folders, globs, and modules as paths with no suffix ('kite/_core').
         libraries: The file names of the shared libraries that the loader does not find.
         locations: Every line of code that the finding is about.
         kind: A fixed name for the kind of fault, where the message varies from file to file or must be recognised.
-        exception: What Python raised, in Python's words, if the wheel was run.
+        exception: The text of the exception, if the finding comes from running the wheel's code.
         prediction: What the finding says will happen when the wheel is run.
         correction: What `wheelcheck fix` is to change in the metadata.
         removed_folder: The folder that has all the finding's paths, if the wheel has nothing left in it.

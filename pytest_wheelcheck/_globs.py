@@ -18,7 +18,7 @@ def is_glob(pattern: str) -> bool:
 
 
 def select(pattern: str, names: Iterable[str]) -> list[str]:
-    """Return the names that match. A name always matches itself, whatever characters it has."""
+    """Return the names that match a glob. A name equal to the pattern matches too, even if it has glob characters."""
     return list(filter(matcher(pattern), names))
 
 
@@ -43,7 +43,7 @@ def text_matcher(pattern: str) -> Callable[[str], bool]:
 
 
 def escape(text: str) -> str:
-    """Return a pattern that matches only this text. A placeholder such as {ext} is plain text already."""
+    """Return a glob that matches only this text. Braces with no alternatives, as in {ext}, need no escaping."""
     if not re.search(r"[*?[]|\{.*(?:,|\.\.).*\}", text):
         return text
     return re.sub(r"[*?[{\\]", r"\\\g<0>", text)
@@ -93,6 +93,7 @@ def _validate(pattern: object) -> None:
 
 @lru_cache(maxsize=256)
 def _compile(pattern: str) -> re.Pattern[str]:
+    """Translate a glob into a regular expression. Raise WheelcheckError if it is invalid or too complex."""
     from wcmatch import glob
 
     if len(re.findall(r"\*+", pattern)) > _limits.GLOB_WILDCARDS:

@@ -15,8 +15,9 @@ from pathlib import Path
 
 MASK = "****"
 
-# The words that make a name secret, each with a pattern for where it counts. The patterns are searched for in a name's
-# upper-case words, as in " API KEY PROD ", so a space is the start or the end of a word.
+# A variable is secret if its name matches one of these patterns. The name is first split into upper-case words with
+# spaces around them, so API_KEY_PROD is matched as " API KEY PROD ". Each key is a literal part of its pattern, which
+# allows a fast search of a log.
 _WORDS_OF_SECRETS = {
     "TOKEN": r"TOKEN(?!IZ)",
     "SECRET": r"SECRET",
@@ -39,16 +40,16 @@ _HARMLESS_NAME = (
     r"^ (OLD)?PWD $| (DIR|FILE|NAME|PATH|SOCK|TYPE|USERNAME) $"
     r"|^( [A-Z]+)? (CACHE|CONFIG|PROJECT|PUBLIC) KEY |^ CIBW ENVIRONMENT PASS "
 )
-# The public index, GitHub, GitLab, Slack and Hugging Face start their tokens so that scanners can recognise them.
+# The tokens of PyPI, GitHub, GitLab, Slack and Hugging Face have fixed prefixes, so that scanners can recognise them.
 # Example: "ghp_" followed by 36 letters and digits.
 _ISSUED_TOKEN = r"\b(?:pypi-AgE|gh[pousr]_|github_pat_|xox[abprs]-|hf_)[\w-]{30,}|\bglpat-[\w-]{20,}"
 # Values such as "true", "8080" or "enabled" occur in any log. So do the default passwords of test databases.
 _HARMLESS_VALUE = r"(?i).{0,5}|[a-z]{6,7}|[\d.]{6,7}|disabled|optional|required|changeme|password|postgres"
 
-# What lies between one of `_WORDS_OF_SECRETS` and a value, as in `export API_TOKEN="..."`, `-DAPI_KEY_2=...` or
-# `{'API_KEY': '...'}`. A search for such a word is many times faster than a search for whole names.
+# This matches the text between a key of `_WORDS_OF_SECRETS` and the assigned value: `_2=` in `-DAPI_KEY_2=...`, or `':
+# ` in `{'API_KEY': '...'}`. Searching for the key first is many times faster than searching for whole names.
 _REST_OF_NAME_AND_SIGN = r"""[A-Z\d_]{0,40}(?P<sign>=|["']: ?(?=["']))"""
-# This matches neither a mask nor a reference to another variable, as in a script's TOKEN=$OTHER.
+# This matches an assigned value, unless it is already masked or refers to another variable, as in TOKEN=$OTHER.
 _ASSIGNED_VALUE = (
     r"""(?!["']?(?:[$%]|\*{4}))"""
     r"""(?:"(?P<in_double_quotes>[^"\n]{1,4096})"|'(?P<in_single_quotes>[^'\n]{1,4096})'|(?P<bare>[^\s"']+))"""
@@ -68,10 +69,10 @@ _LINES_AT_ONCE = 10_000
 
 
 class Scrubber:
-    """Masks the values of secret variables, and the credentials in URLs.
+    """Masks the values of secret environment variables, and the credentials in URLs.
 
-    The variables are those of this process, and those in `env`, which is the environment of a child process. A log
-    from elsewhere may have others, and their values are masked where it shows them as NAME=value.
+    It knows the variables of this process, and those in `env`, which is the environment of a child process. A log from
+    another machine may have other secrets. Those are masked only where the log shows them as NAME=value.
     """
 
     def __init__(self, env: Mapping[str, str] | None = None) -> None:
@@ -170,7 +171,7 @@ def _candidates_in(name: str, value: str) -> Iterator[str]:
 
 
 def _spellings_of(secret: str) -> set[str]:
-    """Return the secret as it is, and as tools print it: in a string literal, in a URL, or without its scheme."""
+    """Return the forms that a secret may have in a log: unchanged, escaped, URL-encoded, or without "Bearer "."""
     from urllib.parse import quote, unquote
 
     spellings = {secret, repr(secret)[1:-1], quote(secret, safe="", errors="replace")}

@@ -22,7 +22,7 @@ class Terminated(KeyboardInterrupt):
 
 @contextmanager
 def termination_as_interrupt() -> Iterator[None]:
-    """Raise `Terminated` on SIGTERM and SIGHUP. A signal that is already handled or ignored, as by nohup, stays so."""
+    """Raise `Terminated` on SIGTERM and SIGHUP, unless the signal already has a handler or is ignored, as by nohup."""
     original_pid = os.getpid()
     is_ending = False
 

@@ -13,13 +13,17 @@ _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "
 
 
 def printable(text: str) -> str:
-    """Escape control characters, line breaks and the commands of CI runners. A second call changes nothing."""
+    """Escape control characters, line breaks, and text that a CI system would run as a command, such as '::error::'.
+
+    The function is idempotent.
+    """
     if not text.isprintable():
         pieces = []
         for char in text:
             pieces.append(char if char.isprintable() else ascii(char)[1:-1])
         text = "".join(pieces)
-    # Runners take '::name' after any indent, and '##[name]' or '##vso[name]' anywhere, as a command.
+    # GitHub Actions and Azure treat these as commands: '::name' at the start of a line, even if it is indented, and
+    # '##[name]' or '##vso[name]' anywhere.
     if text.lstrip().startswith("::"):
         text = text.replace("::", "\\::", 1)
     return text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")

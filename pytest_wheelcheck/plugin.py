@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-# Loaded now, so that the error classes stay the same when pytester unloads the modules of an inner run.
+# This import is not deferred. pytester unloads the modules that an in-process run imports, so a later import would
+# create a second WheelcheckError class, which `except` clauses for the first would not catch.
 from ._errors import hide_expected
 
 if TYPE_CHECKING:
@@ -86,7 +87,8 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 
 @pytest.fixture(scope="session")
 def _wheelcheck_target(request: pytest.FixtureRequest) -> Target | None:
-    # `wheel` and `build_log` share this parameter, so they always belong together, and either can be overridden.
+    # Tests are parametrized on this fixture and not on `wheel`. So `wheel` and `build_log` always refer to the same
+    # wheel, and a project can override either of them.
     return getattr(request, "param", None)
 
 
@@ -104,13 +106,16 @@ def build_log(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) ->
 
 @pytest.fixture(scope="session")
 def installed_wheel(pytestconfig: pytest.Config, wheel: Wheel) -> Installation:
-    """The wheel under test in a fresh environment. A wheel for another platform is skipped if another wheel runs."""
+    """The wheel under test, installed in a fresh environment.
+
+    The test is skipped if this machine cannot run the wheel. It is an error if it can run none of the wheels.
+    """
     return _plugin_run(pytestconfig).installed(wheel)
 
 
 @pytest.fixture(scope="session")
 def sdist(pytestconfig: pytest.Config, _wheelcheck_target: Target | None) -> Sdist:
-    """The sdist beside the wheels under test, or tox's, or the one that the wheel was built from."""
+    """The sdist under test: the one that was named, that tox or the plugin built, or that lies beside the wheel."""
     return _plugin_run(pytestconfig).sdist(_wheelcheck_target)
 
 
@@ -133,7 +138,10 @@ def fetch_wheel(pytestconfig: pytest.Config) -> FetchWheel:
 
 
 def _our_fixtures(item: pytest.Item) -> set[str]:
-    """Return this plugin's fixtures that a test uses. A test with none of their names imports nothing more."""
+    """Return the names of this plugin's fixtures that a test uses.
+
+    The names are compared first, so that unrelated tests do not cause the rest of the plugin to be imported.
+    """
     if _FIXTURES.isdisjoint(getattr(item, "fixturenames", ())):
         return set()
     from ._pytest import usage

@@ -21,7 +21,7 @@ __tracebackhide__ = hide_expected
 
 
 class WheelLike(Protocol):
-    """What `BuildLog.assert_describes` needs of a wheel. `Wheel` has it."""
+    """The attributes of a wheel that `BuildLog.assert_describes` uses. `Wheel` implements this protocol."""
 
     @property
     def path(self) -> Path:
@@ -39,9 +39,9 @@ class WheelLike(Protocol):
 class BuildLog:
     """What a build printed. Make one with `from_path` or `from_text`.
 
-    The log is read on first use, so any member but `path` raises `WheelcheckError` if the file is damaged or
-    too large. A log is *no evidence* if it is empty or cut short, shows no build, hides the backend's output, or is
-    another wheel's.
+    The log is read on first use, so any attribute or method except `path` raises `WheelcheckError` if the file is
+    damaged or too large. The assertions below call a log *incomplete* if it is empty or cut short, shows no build,
+    hides the backend's output, or is another wheel's. Such a log cannot prove that something did not happen.
     """
 
     __module__ = "pytest_wheelcheck"
@@ -116,7 +116,7 @@ class BuildLog:
 
     @property
     def added(self) -> list[str] | None:
-        """The members that the log lists, or None if the backend lists none."""
+        """The paths that the backend logged as added to the wheel, or None if it does not log them."""
         added = self._reading.whole.added
         return None if added is None else list(added)
 
@@ -180,7 +180,7 @@ class BuildLog:
 
         Raises:
             AssertionError: There is a warning that is not allowed.
-            WheelcheckError: The log is no evidence, the tool is unknown, or a pattern is empty.
+            WheelcheckError: The log is incomplete, the tool is unknown, or a pattern is empty.
         """
         self._assert(matchers.no_warnings(self._reading, allow, tool))
 
@@ -192,7 +192,7 @@ class BuildLog:
 
         Raises:
             AssertionError: There is an error that is not allowed, or the build failed for no known cause.
-            WheelcheckError: The log is no evidence, or a pattern is empty.
+            WheelcheckError: The log is incomplete, or a pattern is empty.
         """
         self._assert(matchers.no_errors(self._reading, allow))
 
@@ -216,7 +216,7 @@ class BuildLog:
 
         Raises:
             AssertionError: A pattern occurs.
-            WheelcheckError: The log is no evidence, or no pattern or an empty one is given.
+            WheelcheckError: The log is incomplete, or no pattern or an empty one is given.
         """
         self._assert(matchers.excludes(self._reading, patterns))
 
@@ -253,7 +253,7 @@ class BuildLog:
 
         Raises:
             AssertionError: A command lacks a flag, or undoes it. The message names the source files.
-            WheelcheckError: The log is no evidence or hides the commands, or no flag is given.
+            WheelcheckError: The log is incomplete or hides the commands, or no flag is given.
         """
         self._assert(log_flags.compiled_with(self._reading, flags))
 
@@ -265,7 +265,7 @@ class BuildLog:
 
         Raises:
             AssertionError: A flag is in effect. The message names the source files.
-            WheelcheckError: The log is no evidence or hides the commands, or no flag is given.
+            WheelcheckError: The log is incomplete or hides the commands, or no flag is given.
         """
         self._assert(log_flags.not_compiled_with(self._reading, flags))
 

@@ -38,7 +38,7 @@ StrPath = str | os.PathLike[str]
 
 
 class WheelContents:
-    """The data of a Wheel. Each member that reads the archive raises WheelcheckError if it cannot be read."""
+    """The data of a Wheel. Any attribute or method raises WheelcheckError if it needs an unreadable archive."""
 
     def __init__(self, path: StrPath) -> None:
         """Open a wheel, with no project's settings.
@@ -116,7 +116,7 @@ class WheelContents:
 
     @property
     def top_level(self) -> frozenset[str]:
-        """The importable names, from the files."""
+        """The top-level packages and modules, as the wheel's files show them. top_level.txt is not consulted."""
         return self._file.layout.top_level
 
     @property
@@ -250,8 +250,8 @@ class WheelContents:
             That folder.
 
         Raises:
-            WheelcheckError: The wheel has unsafe paths or a wrong RECORD, the folder has one of its names already,
-                or the file system cannot keep its names, as with A.txt beside a.txt on Windows.
+            WheelcheckError: The wheel has unsafe paths or a wrong RECORD, one of its top-level entries already exists
+                in the folder, or the file system cannot store its paths, as with A.txt beside a.txt on Windows.
         """
         try:
             raise_findings(self.filename, errors_of(self._file, install.STRUCTURE_RULES))

@@ -1,4 +1,4 @@
-"""The public form of a failed build."""
+"""`BuildError`, the public exception for a failed build, and the conversion of the internal exception into it."""
 
 from __future__ import annotations
 

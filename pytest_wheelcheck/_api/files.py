@@ -41,6 +41,7 @@ class Files(tuple[str, ...]):
         return Files, (self._file,)
 
     def __contains__(self, path: object) -> bool:
+        """Return whether the archive has this file. Raise WheelcheckError for a glob or a folder."""
         owner = "wheel" if isinstance(self._file, WheelFile) else "sdist"
         if isinstance(path, PurePath):
             path = path.as_posix()

@@ -32,8 +32,8 @@ __tracebackhide__ = hide_expected
 class Sdist:
     """A source distribution. Nothing is validated on load, and nothing in it is ever run.
 
-    Paths and globs start below its root folder. Each member that reads the archive raises WheelcheckError if it
-    cannot be read, apart from `check` and `assert_valid`, for which that is a finding.
+    Paths and globs start below its root folder. If the archive cannot be read, `check` and `assert_valid` report
+    a finding, and any other attribute or method that needs it raises WheelcheckError.
 
     Args:
         path: The .tar.gz file, or an older sdist's .zip.
@@ -161,8 +161,8 @@ class Sdist:
             The project's folder inside it, such as `folder / "demo-1.0"`.
 
         Raises:
-            WheelcheckError: The sdist is damaged or has unsafe paths, the folder has one of its names already, or
-                the file system cannot keep its names.
+            WheelcheckError: The sdist is damaged or has unsafe paths, one of its top-level entries already exists in
+                the folder, or the file system cannot store its paths, as with A.txt beside a.txt on Windows.
         """
         return unpack_beside_others(self.path, Path(folder))
 

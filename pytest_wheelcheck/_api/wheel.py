@@ -31,10 +31,10 @@ __tracebackhide__ = hide_expected
 
 
 class Wheel(NativeMatchers):
-    """A wheel file. Nothing is validated on load, so a broken wheel opens, and nothing in it is run by reading.
+    """A wheel file. Nothing is validated on load, so a broken wheel opens, and reading it runs none of its code.
 
-    A matcher returns None when it holds. It raises AssertionError, with every problem at once, when it checked and
-    found a fault, and WheelcheckError when it could not check, as for any archive that cannot be read.
+    An `assert_*` method returns None if the assertion holds. It raises AssertionError, listing every problem, if it
+    found a fault. It raises WheelcheckError if it could not check, as when the archive cannot be read.
     """
 
     def check(self, *, select: Iterable[str] = (), ignore: Iterable[str] = ()) -> tuple[Finding, ...]:
@@ -126,7 +126,7 @@ class Wheel(NativeMatchers):
         self._assert(data.data(self._evidence, globs, count, parse))
 
     def assert_record_valid(self) -> None:
-        """Assert that RECORD and the archive agree both ways, with hashes and sizes, whatever the settings ignore.
+        """Assert that RECORD lists exactly the archive's files, hashes and sizes, even if the settings ignore this.
 
         Raises:
             AssertionError: RECORD and the archive differ, or there is no RECORD.
@@ -177,7 +177,7 @@ class Wheel(NativeMatchers):
 
         Args:
             names: One or more project names, without versions.
-            extra: An extra that must not bring them either. By default, any extra may.
+            extra: Also check the requirements of this extra. By default, the requirements of extras are not checked.
 
         Raises:
             AssertionError: One of the projects is required.
@@ -189,7 +189,7 @@ class Wheel(NativeMatchers):
         """Assert that these scripts exist, and point at code that this wheel ships.
 
         Args:
-            names: One or more commands. "demo = demo.cli:main" also checks the target.
+            names: One or more commands. "demo = demo.cli:main" also checks the function that it calls.
 
         Raises:
             AssertionError: A script is not declared, or would not run.
@@ -275,7 +275,7 @@ class Wheel(NativeMatchers):
     def assert_matches_source(
         self, source: StrPath | None = None, *, ignore_files: Iterable[str] = (), exact: bool = False
     ) -> None:
-        """Assert that the shipped packages equal those of the source, both ways.
+        """Assert that the wheel's packages have every file that they have in the source, and no other.
 
         Args:
             source: A project folder, whose tracked files count, or an sdist. By default the `source` setting, or what
@@ -354,6 +354,7 @@ class Wheel(NativeMatchers):
         self._assert(comparisons.matches_snapshot(self._file, self._under_test.settings, file, ignored))
 
     def _verdict(self, select: Iterable[str], ignore: Iterable[str]) -> Verdict:
+        """Run the selected rules. Raise WheelcheckError if none is selected, or if one cannot check a single wheel."""
         select, ignore = strings(select, "select"), strings(ignore, "ignore")
         selection = choose(self._under_test.settings, select, ignore)
         runs_the_wheel = selection.running and self._under_test.is_target
@@ -361,7 +362,8 @@ class Wheel(NativeMatchers):
         if not (selection.rules or runs_the_wheel) or selects_an_expectation:
             raise WheelcheckError("no rule is selected, so nothing would be checked; an expectation has a matcher")
         for rule in (*selection.for_sdists, *selection.for_releases):
-            # For a rule that judges both wheels and sdists, RULES has the variant for wheels.
+            # A rule for both wheels and sdists has two variants, and RULES holds the one for wheels. So this is true
+            # only for a rule that has no variant for wheels.
             if rule.name in select and rule is RULES[rule.name]:
                 raise WheelcheckError(f"cannot run {rule.name}: it does not apply to a single wheel")
         with PublicErrors():
@@ -377,7 +379,7 @@ class Wheel(NativeMatchers):
 
 
 def wheel_of(under_test: WheelUnderTest) -> Wheel:
-    """Return a Wheel that knows where it came from, and which project's settings apply to it."""
+    """Wrap the engine's object in a public Wheel, which then has its build log, source and project settings."""
     wheel = Wheel(under_test.wheel.path)
     wheel._under_test = under_test  # noqa: SLF001 - the public constructor takes only a path
     return wheel

@@ -58,13 +58,13 @@ class WheelSet(Sequence[Wheel]):
         raise_problems("", release.consistent(self._files, ignores(ignore_files, ignore_metadata)))
 
     def assert_covers(self, *identifiers: str) -> None:
-        """Assert that each target can install one of the wheels.
+        """Assert that each named combination of Python and platform can install one of the wheels.
 
         Args:
             identifiers: One or more, as cibuildwheel names its builds: "cp312-win_amd64". Braces give alternatives.
 
         Raises:
-            AssertionError: A target has no wheel, or the wheels are of several projects or versions.
+            AssertionError: An identifier has no wheel, or the wheels are of several projects or versions.
             WheelcheckError: There is no identifier, or one does not parse.
         """
         raise_problems("", release.covers(self._files, identifiers))

@@ -45,7 +45,8 @@ class _CommandParser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status. Without `argv`, the process's own arguments are used."""
     words = list(sys.argv[1:] if argv is None else argv)
-    # A character that the locale lacks must not end the report. On Windows, no console reads the locale's code page.
+    # A character that the output's encoding lacks is escaped, so that it cannot crash the report. On Windows,
+    # redirected output defaults to the ANSI code page, which consoles do not use, so UTF-8 is written instead.
     encoding = "utf-8" if sys.platform == "win32" else None
     _reconfigure([sys.stdout, sys.stderr], encoding)
     if argv is None:
@@ -65,6 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: Sequence[str]) -> int:
+    """Parse the arguments and run the subcommand. Turn an error or an interrupt into a message and an exit status."""
     try:
         try:
             arguments = _parser(words[:1]).parse_args(words)
@@ -100,7 +102,10 @@ def _is_closed_pipe(error: Exception) -> bool:
 
 
 def _parser(first_word: Sequence[str]) -> argparse.ArgumentParser:
-    """Return the parser. Only the command that the first word names gets its arguments, so no other is imported."""
+    """Return the argument parser. `first_word` holds the first command-line argument, if there is one.
+
+    Only the subcommand that it names gets its options, so that the other subcommands' modules are not imported.
+    """
     parser = _CommandParser(
         prog="wheelcheck",
         description="Check the wheel that your users get.",

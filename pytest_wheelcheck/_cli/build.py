@@ -67,7 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise
     verdicts = [verdict_of_finished_build(under_test.wheel)]
     if planned.form.kind == "project" and planned.has_sdist:
-        # `python -m build` also stops at an unsafe sdist. If a link leads out of it, our wheel would lack that file.
+        # Fail for an sdist that cannot be unpacked safely, as `python -m build` does. For example, a symlink that
+        # points outside the sdist would leave the wheel without that file.
         sdist_verdict = check_unpackable(started.built_sdist(under_test), under_test.settings)
         if sdist_verdict.failing:
             _report([sdist_verdict], arguments.format)
@@ -92,7 +93,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _report(verdicts: Sequence[Verdict], output_format: str) -> None:
-    """Print the verdicts if the format is one for programs. The text format has only the paths of the files."""
+    """Print the results in a machine-readable format such as JSON. For the text format, print nothing."""
     if output_format in FOR_PROGRAMS:
         print(FOR_PROGRAMS[output_format](verdicts))
 

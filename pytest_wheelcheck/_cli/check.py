@@ -88,7 +88,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _release_run(arguments: argparse.Namespace, *, rebuild: bool) -> ReleaseRun:
-    # --select replaces the configured rules, so it has to include those that --profile and --run ask for.
+    # --select replaces the default choice of rules, which would turn off --profile and --run. So the rules of those
+    # options are added to it.
     select = list(arguments.select)
     if select and arguments.profile:
         select.append("upload-*")
@@ -107,9 +108,11 @@ def _release_run(arguments: argparse.Namespace, *, rebuild: bool) -> ReleaseRun:
 
 
 def _verdicts(release_run: ReleaseRun, arguments: argparse.Namespace) -> list[Verdict]:
+    """Run the checks. If a build fails, print the failure in any machine-readable format before raising it."""
     output_format = arguments.format
     try:
-        # `--accept` removes unused entries, so it needs every wheel.
+        # `--accept` removes the entries that no wheel needs. If a build failed, the entries for its wheel would look
+        # unused, so a failure must stop the run.
         return release_run.verdicts(despite_failed_builds=not arguments.accept)
     except BuildFailed as failure:
         if output_format != "text":  # In text format, the error on stderr is all that is needed.
@@ -119,7 +122,10 @@ def _verdicts(release_run: ReleaseRun, arguments: argparse.Namespace) -> list[Ve
 
 
 def _options(arguments: argparse.Namespace) -> dict[str, object]:
-    """Return the settings that the options override. A path is made absolute, as it starts at the working folder."""
+    """Return the settings that command-line options override.
+
+    Paths are made absolute, because they are relative to the working folder and not to the settings file.
+    """
     options = {name: getattr(arguments, name) for name in ("previous", "source", "profile", "fail_on")}
     if isinstance(arguments.previous, str) and os.path.lexists(arguments.previous):
         options["previous"] = str(Path(arguments.previous).absolute())

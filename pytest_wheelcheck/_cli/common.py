@@ -59,7 +59,7 @@ class _Terminal(Host):
     def announce(self, filename: str, description: str, named_by: str, *, was_built: bool) -> None:
         if not (was_built or named_by):
             return  # The user typed this very file's name.
-        # After a plain build, the description only repeats the step "building a wheel from ...".
+        # A description such as "built from X" is omitted if the progress line "building a wheel from X" was printed.
         how = description.removeprefix("built")
         if not any(step.endswith(how) for step in self._steps):
             self.remark(f"{filename}: {description}")
@@ -70,7 +70,7 @@ def add_config_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def start(arguments: argparse.Namespace, sources: Iterable[str | None] = (), **request_fields: Any) -> Run:
-    """Return a run on the given sources, or else on those that pytest would test."""
+    """Create the engine's `Run` for the named wheels or projects, or else for those that pytest would test."""
     here = Path.cwd()
     named = [Given(text, "") for text in sources if text is not None]
     # Only `check` has -v, and is brief without it. The other commands show every step.

@@ -1,4 +1,4 @@
-"""The test file that `wheelcheck init` writes: assertions that hold today, and fail when something is lost."""
+"""Generating the test file for `wheelcheck init`. Its assertions pass at first, and fail if a wheel loses something."""
 
 from __future__ import annotations
 
@@ -21,8 +21,8 @@ from .._wheel.metadata import extras_of
 from .._wheel.wheelfile import WheelFile
 
 _WIDTH = 88
-# A group of data files up to this size is listed by name. A larger group is only counted, which misses a loss if
-# another file is added at the same time.
+# Up to this many similar data files are asserted by name. For more, the test only asserts their number, so it does not
+# notice if one file is lost while another is added.
 _MOST_NAMED = 200
 _MOST_SUBPACKAGES = 40
 _MOST_LICENCES = 10
@@ -79,7 +79,11 @@ _Suggest = Callable[[Sequence[WheelUnderTest]], Iterator[_Call | _AtLeast]]
 def first_tests(
     wheels_under_test: Sequence[WheelUnderTest], accepted: Sequence[str], secrets: Collection[str], fixture: str
 ) -> str:
-    """Return the file's text. `accepted` names rules with accepted findings, and `fixture` is "wheel" or "wheels"."""
+    """Return the source code of the test file.
+
+    `accepted` names the rules whose current findings the settings accept. `secrets` are the paths of files that no
+    assertion may require. `fixture` is the fixture that the tests use: "wheel" or "wheels".
+    """
     projects: dict[str, list[WheelUnderTest]] = {}
     for under_test in wheels_under_test:
         projects.setdefault(under_test.wheel.name, []).append(under_test)
@@ -110,7 +114,10 @@ def _test_function(name: str, body: str, fixture: str) -> str:
 
 
 def _body(suggest: _Suggest, wheels_under_test: Sequence[WheelUnderTest], *, is_one_of_several: bool) -> str:
-    """Return the code of the suggested calls that hold for all the wheels of one project."""
+    """Return the code of the suggested assertions that pass on all the wheels of one project.
+
+    If the project `is_one_of_several`, the code is wrapped in `if wheel.name == ...`.
+    """
     wheels = [wheel_of(under_test) for under_test in wheels_under_test]
     calls = [call for call in suggest(wheels_under_test) if call.holds_for(wheels)]
     code = "\n".join(call.code() for call in calls)
@@ -166,7 +173,10 @@ def _extensions(under_test: WheelUnderTest) -> dict[str, str]:
 
 
 def _suggest_libraries(wheels_under_test: Sequence[WheelUnderTest]) -> Iterator[_Call]:
-    """Suggest the libraries that the code loads itself. Names differ between platforms, so each gets its own call."""
+    """Suggest assertions for shared libraries that are not extension modules, such as those loaded with ctypes.
+
+    Their file names differ between platforms, so each platform gets its own assertion.
+    """
     by_platform: dict[str, list[set[str]]] = {}
     for under_test in wheels_under_test:
         for platform in sorted(under_test.wheel.platforms):
@@ -206,13 +216,13 @@ def _suggest_data(wheels_under_test: Sequence[WheelUnderTest], secrets: Collecti
             patterns = [glob]
         else:
             patterns = list(dict.fromkeys(_without_hash(path) for path in paths))
-        # assert_data checks more than that a file is there, so it is preferred if it passes today.
+        # assert_data also checks that the files are not empty and can be parsed, so it is preferred if it passes.
         stricter_call = _Call("assert_data", patterns)
         if stricter_call.holds_for(wheels):
             yield stricter_call
         else:
             yield _Call("assert_contains", patterns)
-        # A glob that several files match would still hold after the loss of one.
+        # A glob that matches several files would still match if one were lost, so assert the number of matches too.
         for pattern in sorted(set(patterns).difference(paths)):
             number = min(len(wheel.glob(pattern)) for wheel in wheels)
             if number > 1:
@@ -230,7 +240,8 @@ def _group_of(path: str) -> str:
 
     A path with characters that a glob would misread is a group of its own.
     """
-    depth = 3 if path.startswith("{data}/") else 2  # The .data folder has one level more, for its schemes.
+    # Paths in the .data folder have an extra level for the install scheme, as in {data}/scripts/.
+    depth = 3 if path.startswith("{data}/") else 2
     parts = path.split("/")
     folder_parts = [*parts[:depth], "**"] if len(parts) > depth else parts[:-1]
     folder = "/".join(folder_parts)
@@ -257,7 +268,7 @@ def _data_files(wheel: WheelFile, secrets: Collection[str]) -> Iterator[str]:
 
 
 def _with_placeholder(wheel: WheelFile, name: str) -> str:
-    """Return an archive path with {data} for the .data folder, whose name has the version."""
+    """Replace the versioned .data folder in a path: 'demo-1.0.data/scripts/a' gives '{data}/scripts/a'."""
     _, path = wheel.layout.destination(name)
     if path == name:
         return name

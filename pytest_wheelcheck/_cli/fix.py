@@ -43,7 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
             f"{arguments.project} is not a project folder; `fix` edits the build configuration, so it needs the folder "
             "that has the pyproject.toml or setup.py"
         )
-    # The project is always built, and compared with its own folder, whatever wheel or source the settings name.
+    # `fix` always builds the project folder and compares the wheel with that folder, even if the settings name another
+    # wheel or source.
     started = start(arguments, options={"source": None})
     request = replace(started.request, project=folder, sources=[Given(str(folder), "")])
     state = find_fixes(Run(request, started.host), folder)
@@ -101,7 +102,7 @@ def _summary(state: FixState, *, is_written: bool) -> Iterator[str]:
 
 
 def _report(state: FixState, width: int | None, *, is_written: bool) -> str:
-    """Return the report on the build that has the edits."""
+    """Return the text report of the findings that remain once the fixes are applied."""
     colour = is_written and use_colour()
     inputs = NAMES.missing_inputs
     report = text.render(state.result.verdicts, colour, width=width, missing_inputs=inputs, names_inputs=False)
@@ -109,7 +110,10 @@ def _report(state: FixState, width: int | None, *, is_written: bool) -> str:
 
 
 def _name_in_patch(folder: Path, name: str) -> str:
-    """Return a file's path from the top of its repository. `git apply` silently skips a path from a subfolder."""
+    """Return a file's path for a patch, relative to the root of its git repository.
+
+    `git apply` reads the paths that way even in a subfolder, and silently skips a file that is named otherwise.
+    """
     folder = folder.resolve()
     repository = Repository.around(folder)
     top = repository.top if repository else folder

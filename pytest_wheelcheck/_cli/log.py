@@ -110,7 +110,8 @@ def _print_joint_report(logs: Iterable[tuple[str, Reading]]) -> list[Outcome]:
 def _as_json(log: Reading) -> str:
     if not log.is_one_build:
         return json.dumps({"schema": SCHEMA, **_log_as_dict(log)})
-    # The log's facts are also those of its only build. They can run to many megabytes, so they are encoded once.
+    # With one build, the same data appear at the top level and in `builds`. They can be many megabytes, so they are
+    # encoded once and the text is inserted twice.
     build = json.dumps(_build_as_dict(log.whole))
     without_braces = build[1:-1]
     return f'{{"schema": {SCHEMA}, {without_braces}, "builds": [{build}]}}'
@@ -167,7 +168,7 @@ def _summary(log: Reading, name: str) -> Iterator[str]:
 
 
 def _diagnostic_lines(log: Reading) -> Iterator[str]:
-    """Yield the errors and the warnings. The cause of a failure and its repeats are left out, being shown earlier."""
+    """Yield the errors and the warnings, except for the cause of a failure, which the summary has already shown."""
     cause = log.cause
     already_shown = {cause, *repeats_of(cause, log.errors)} if cause else set()
     errors = [error for error in log.errors if error not in already_shown]
@@ -180,7 +181,7 @@ def _diagnostic_lines(log: Reading) -> Iterator[str]:
 
 
 def _fact_lines(log: Reading) -> Iterator[str]:
-    """Yield what the log says of wheels, files, compilers and packages, and a line for each of several builds."""
+    """Yield the lines on wheels, files, compilers and packages. If there are several builds, add a line for each."""
     whole = log.whole
     builds = log.builds()
     rows = {
@@ -201,7 +202,10 @@ def _fact_lines(log: Reading) -> Iterator[str]:
 
 
 def _titles_name_every_wheel(builds: Sequence[Reading]) -> bool:
-    """Return whether the builds are listed, and each made at most one wheel. A repaired wheel is not a second one."""
+    """Return whether the summary's line for each build already names every wheel, so that no list of wheels is needed.
+
+    That is so if there are several builds and each made at most one wheel. A wheel and its repaired copy count as one.
+    """
     if len(builds) <= 1:
         return False
     for build in builds:

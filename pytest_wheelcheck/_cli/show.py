@@ -55,6 +55,7 @@ def _previous(under_test: WheelUnderTest, option: str | bool | None) -> WheelFil
 
 
 def _page(wheel: WheelFile, previous: WheelFile | None, depth: int | None) -> Iterator[str]:
+    """Yield the lines that `wheelcheck show` prints for one wheel. `depth` limits the depth of the file tree."""
     sizes = {name: info.file_size for name, info in wheel.archive.files.items()}
     unpacked = human_size(sum(sizes.values()))
     packed = human_size(wheel.path.stat().st_size)
@@ -78,7 +79,7 @@ def _page(wheel: WheelFile, previous: WheelFile | None, depth: int | None) -> It
 
 
 def _platform_lines(wheel: WheelFile, previous: WheelFile | None) -> list[str]:
-    """Return the wheel's row in the report on binaries, with no library left out."""
+    """Return the wheel's platform requirements as "heading: values" lines, without shortening any list."""
     overview = Overview(tags=wheel.tags, footprint=footprint_of(wheel))
     if previous:
         overview = overview._replace(previous=describe_previous(previous, wheel, with_binaries=True))

@@ -27,7 +27,8 @@ def folder_of_tests(root: Path) -> Path:
     """Return the folder with the most tests, relative to `root`. It is within pytest's `testpaths`, if that is set."""
     testpaths = [Path(path) for path in _testpaths(root) if (root / path).is_dir()]
     counts = Counter(_suite_of(path) for path in _test_files(root))
-    # `testpaths` may also name the package or the documentation, for their doctests. So the test files decide first.
+    # The first entry of `testpaths` may be the package or the documentation, listed for their doctests. So prefer a
+    # folder that really has test files.
     for folder, _ in counts.most_common():
         if not testpaths or any(folder.is_relative_to(testpath) for testpath in testpaths):
             return folder

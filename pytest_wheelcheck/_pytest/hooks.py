@@ -45,8 +45,8 @@ class Hooks:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        # The project's other tests may be about signals, so their handlers are left alone, unless there is an
-        # environment to remove on termination.
+        # SIGTERM is handled so that temporary files are cleaned up. The project's unrelated tests may test signals
+        # themselves, so they get no handler, unless a virtual environment exists that would have to be removed.
         if not (_is_wheel_test(item) or self._plugin_run.run.has_environments):
             return (yield)
         with termination_as_interrupt():
@@ -61,6 +61,7 @@ class Hooks:
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """Shorten the traceback of a WheelcheckError, and attach the data for the terminal summary to the report."""
         error = call.excinfo.value if call.excinfo else None
         failed_in_setup = isinstance(error, WheelcheckError) and call.when == "setup"
         is_brief = isinstance(error, WheelcheckError) and not item.config.getoption("fulltrace", False)
@@ -104,7 +105,8 @@ def _shorten_traceback(excinfo: pytest.ExceptionInfo[BaseException], *, message_
         if package not in sys.stdlib_module_names:
             caller = entry
         entry = entry.tb_next
-    caller.tb_next = None  # The chain itself is cut, because pytest builds its list of frames from it again.
+    # Filtering `excinfo.traceback` would not last: pytest rebuilds it from the raw traceback, so that is truncated.
+    caller.tb_next = None
 
 
 def _is_wheel_test(item: pytest.Item) -> bool:
@@ -112,7 +114,10 @@ def _is_wheel_test(item: pytest.Item) -> bool:
 
 
 def _fail_despite_xfail(item: pytest.Item, report: pytest.TestReport) -> None:
-    """Fail an xfail test that got no wheel. The marker expects a fault in the wheel, and no wheel was checked."""
+    """Make an xfail test fail if its wheel could not be built or found, unless the marker has `raises`.
+
+    The marker expects a fault in the wheel, and must not hide that no wheel was checked.
+    """
     if not hasattr(report, "wasxfail"):
         return
     names_an_exception = any(mark.kwargs.get("raises") for mark in item.iter_markers("xfail"))

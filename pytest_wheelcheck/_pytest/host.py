@@ -1,4 +1,4 @@
-"""pytest as the host of a run: its terminal, its capturing, and the workers of pytest-xdist."""
+"""The engine's `Host` for pytest: printing progress, suspending capture, and sharing between xdist workers."""
 
 from __future__ import annotations
 

@@ -39,6 +39,7 @@ class AddChecks:
     def pytest_make_collect_report(
         self, collector: pytest.Collector
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        """Add the collector of the generated tests to the session's top-level collection."""
         report = yield
         if isinstance(collector, pytest.Session):
             report.result.append(
@@ -69,7 +70,7 @@ class Checks(pytest.Collector):
 
     def _release_checks(self) -> Iterator[Check]:
         run, release_run = self._plugin_run.run, self._plugin_run.release_run
-        run.targets()  # This raises the error for a bad SOURCE.
+        run.targets()  # The result is not needed. The call raises if a wheel or project was named wrongly.
         for check in release_run.release_checks():
             yield ReleaseCheck.from_parent(self, name=check, plugin_run=self._plugin_run, check=check)
 
@@ -90,7 +91,11 @@ class Checks(pytest.Collector):
 
 
 class Check(pytest.Item):
-    """One rule or expectation as a test. Builds and downloads happen in `setup`, so a failure is shown only once."""
+    """A pytest item that runs one rule, or one assertion that is configured in the settings (an expectation).
+
+    Builds and downloads happen in `setup`. The summary shows an error from setup in full only for the first test that
+    has it, so a failed build is not repeated for every rule.
+    """
 
     def __init__(self, *, plugin_run: PluginRun, check: str, **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -117,10 +122,10 @@ class Check(pytest.Item):
                 skip(outcome.not_checked)
 
     def unclaimed_damage(self, verdict: Verdict, chosen: Sequence[str]) -> list[Finding]:
-        """Return the findings that say that the file is damaged, if their own tests are deselected.
+        """Return the findings of a corrupt file that no selected test would otherwise report.
 
-        An unreadable file must fail whichever tests are `chosen`. Only the first chosen test that was skipped reports
-        the damage, so every other test gets an empty list.
+        Rules are skipped for a corrupt file. If `-k` also deselects the rule that reports the corruption, the run would
+        pass. So the first of the `chosen` (selected) tests that was skipped reports it, and every other test gets [].
         """
         skipped = [name for name in chosen if name in verdict.skipped]
         if not skipped or skipped[0] != self.check:
@@ -207,7 +212,7 @@ class ReleaseCheck(Check):
 
 
 class SettingsCheck(Check):
-    """The rule that reports exceptions in the settings that no file needs."""
+    """The test that reports entries in the settings, such as those of `accept`, that suppress no finding."""
 
     def setup(self) -> None:
         with PublicErrors():

@@ -38,7 +38,10 @@ def before_fixtures(item: pytest.Item, plugin_run: PluginRun) -> None:
 
 
 def after_fixtures(item: pytest.Item) -> None:
-    """Apply the marker to a test whose `wheel` fixture is the project's own. Its value is known only after setup."""
+    """Apply the `wheel_platform` marker to a test for which the project defines its own `wheel` fixture.
+
+    The platform of that wheel is known only after the fixture has run.
+    """
     if not isinstance(item, pytest.Function):
         return
     markers = _selectors_by_marker(item)

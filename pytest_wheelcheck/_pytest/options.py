@@ -1,4 +1,4 @@
-"""From pytest's command line to a request."""
+"""Converting pytest's command-line options into the engine's `Request`."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ _PATH_OPTIONS = ("--wheelcheck-wheel", "--wheelcheck-log", "--wheelcheck-config"
 def refuse_empty_values(config: pytest.Config) -> None:
     """Exit if a path option is empty. The status is the one that `wheelcheck` gives when it cannot make a check."""
     if hasattr(config, "workerinput"):
-        return  # pytest-xdist would lose the message. The engine refuses the value for each test that needs it.
+        # If a pytest-xdist worker exits, its message is lost. The tests that need the value report the error instead.
+        return
     for option in _PATH_OPTIONS:
         value = config.getoption(option)
         texts = [value] if isinstance(value, str) else value or []

@@ -1,4 +1,4 @@
-"""The engine's run, adapted to pytest's fixtures."""
+"""The implementation of the fixtures, on top of the engine's `Run`, which builds, fetches and checks wheels."""
 
 from __future__ import annotations
 
@@ -37,7 +37,11 @@ _TARGET = "_wheelcheck_target"
 
 
 class PluginRun:
-    """The run behind the fixtures. Where a method takes a target, None means the run's only target."""
+    """The plugin's state for one pytest session, from which the fixtures get their values.
+
+    A `Target` is a wheel under test that may not have been built yet. Passing None for it means that the session has
+    only one.
+    """
 
     def __init__(self, config: pytest.Config) -> None:
         self.host = PytestHost(config)
@@ -71,6 +75,7 @@ class PluginRun:
             return sdist_of(self.release_run.sdist_for(target or self._only_target(per_release=True)))
 
     def log(self, target: Target | None) -> BuildLog:
+        """Return the value of the `build_log` fixture. If the build failed, return its log instead of raising."""
         if self.lone_log:
             return self.lone_log
         try:
@@ -89,8 +94,11 @@ class PluginRun:
         return BuildLog(read_log(inputs.log, inputs.settings))
 
     def mention_expectations(self) -> None:
-        """Report the expectations as skipped, in a run that has --wheelcheck-config but not --wheelcheck."""
-        with suppress(WheelcheckError):  # the fixtures raise it again
+        """List as skipped the assertions that are configured in the settings, which run only with --wheelcheck.
+
+        This is called when --wheelcheck-config is given without --wheelcheck.
+        """
+        with suppress(WheelcheckError):  # An error in the settings is raised later, by the fixtures.
             names = expectations.configured(self.run.inputs.settings)
             self.host.skipped.update(dict.fromkeys(names, "the expectations run only with --wheelcheck"))
 
@@ -123,18 +131,22 @@ class PluginRun:
         return rows
 
     def parametrize(self, metafunc: pytest.Metafunc, used: set[str]) -> None:
-        """Run a test once for each of several wheels, or else for each of several sdists."""
+        """Parametrize a test by wheel if there are several. `used` names the plugin's fixtures that the test uses.
+
+        A test that uses `sdist` and no fixture for a single wheel runs once for each project and version instead.
+        """
         per_wheel = bool(used & PER_WHEEL)
         if not (per_wheel or "sdist" in used):
             return
         try:
             targets = self.run.own_targets()
         except WheelcheckError:
-            return  # the fixture raises it again, if the test is selected; other tests should still run
+            return  # The fixture raises this error when the test runs. Raising it here would stop unrelated tests too.
         if not per_wheel:
             targets = _one_for_each_release(targets)
         if len(targets) > 1:
-            if _TARGET not in metafunc.fixturenames:  # pytest 8 omits what an overridden fixture depends on
+            # If the project overrides `wheel`, pytest 8 leaves the original fixture's dependencies out of this list.
+            if _TARGET not in metafunc.fixturenames:
                 metafunc.fixturenames.append(_TARGET)
             ids = [target.id for target in targets]
             metafunc.parametrize(_TARGET, targets, indirect=True, ids=ids, scope="session")
@@ -147,7 +159,10 @@ class PluginRun:
         return [*self.run.opened, *self.release_run.opened.values()]
 
     def _only_target(self, *, per_release: bool = False) -> Target:
-        """Return the run's one target, or raise if there are several. With `per_release`, count each release once."""
+        """Return the only wheel under test, or raise if there are several.
+
+        With `per_release`, the wheels of one project and version count as one.
+        """
         targets = self.run.own_targets()
         if per_release:
             targets = _one_for_each_release(targets)
@@ -160,7 +175,10 @@ class PluginRun:
 
 
 def _one_for_each_release(targets: list[Target]) -> list[Target]:
-    """Return the first target of each project and version. A project folder counts as a release of its own."""
+    """Return one wheel under test for each project and version.
+
+    A project folder has no known version before it is built, so it is never grouped with other wheels.
+    """
     first_by_release: dict[object, Target] = {}
     for target in targets:
         planned = target.planned

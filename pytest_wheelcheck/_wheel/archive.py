@@ -201,6 +201,7 @@ class Archive:
 
     @cached_property
     def _directory(self) -> _Directory:
+        """The central directory. Loading it raises if it is damaged, or if the archive is over a limit."""
         with self.open() as handle:
             end = self._read_end(handle)
             try:
@@ -217,7 +218,8 @@ class Archive:
         """Read the end record, so that too many members are refused before the directory is loaded."""
         handle.seek(max(0, self._size - _LONGEST_COMMENT - _END.size - _END64.size))
         tail = handle.read()
-        # A signature counts only where a whole record fits after it.
+        # Search backwards for the signature of the end-of-central-directory record. A match too near the end of the
+        # file to be followed by a whole record is ignored.
         last_start = len(tail) - _END.size
         record_at = tail.rfind(_END_SIGNATURE, 0, max(0, last_start + len(_END_SIGNATURE)))
         if record_at < 0:
@@ -257,6 +259,7 @@ def _raw_chunks(handle: BinaryIO, header: LocalHeader) -> Iterator[bytes]:
 
 
 def _inflate(raw: Iterator[bytes]) -> Iterator[bytes]:
+    """Decompress raw deflate data, in pieces of bounded size."""
     inflater = fast_zlib.decompressobj(-15)
     for data in raw:
         while not inflater.eof:

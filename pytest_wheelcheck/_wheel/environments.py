@@ -40,7 +40,7 @@ SYSTEMS = (
 
 # The values of `implementation_name`, each with its `platform_python_implementation`.
 IMPLEMENTATIONS = {"cpython": "CPython", "pypy": "PyPy"}
-# An early and a late release, which between them stand for all the releases of one minor version.
+# Markers are evaluated for 3.X.0 and 3.X.99, as a sample of all the micro releases of Python 3.X.
 _MICRO_VERSIONS = (0, 99)
 
 

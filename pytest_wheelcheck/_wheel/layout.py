@@ -73,7 +73,7 @@ def is_mypyc_helper(name: str) -> bool:
 
 
 def library_stem(name: str) -> str:
-    """Return the word by which code asks for a library: 'cog' for 'libcog-1a2b3c4d.so.1', 'cog.dll' and 'libcog*'."""
+    """Return a library's bare name: 'libcog-1a2b3c4d.so.1', 'cog.dll' and 'libcog*' all give 'cog'."""
     return re.split(r"[-.*]", name.lower().removeprefix("lib"))[0]
 
 
@@ -152,7 +152,7 @@ class Layout:
 
     @cached_property
     def data(self) -> str | None:
-        """The .data folder, or the name that it would have."""
+        """The name of the wheel's NAME-VERSION.data folder. If it is absent, the name that matches the dist-info."""
         expected = self.dist_info.removesuffix(".dist-info") + ".data" if self.dist_info else None
         present = [root for root in self.roots if _is_data_folder(root)]
         if present and expected not in present:

@@ -1,4 +1,4 @@
-"""Licence files, in the older place (the dist-info folder itself) and in that of PEP 639."""
+"""Finding a wheel's licence files, whether directly in the dist-info folder or in its licenses/ folder (PEP 639)."""
 
 from __future__ import annotations
 
@@ -64,7 +64,8 @@ def licence_path(wheel: Licensed, name: str) -> str | None:
         return wheel.licences[name]
     base = posixpath.basename(name)
     flattened_path = wheel.licences.get(base)
-    # PEP 639 keeps the folders, so licenses/LICENSE does not stand for docs/LICENSE.
+    # A match by base name counts only for a file directly in the dist-info folder, or for a path outside the project.
+    # PEP 639 preserves folders, so licenses/LICENSE does not satisfy a declared docs/LICENSE.
     if name.startswith(("../", "/")) or flattened_path == wheel.in_dist_info(base):
         return flattened_path
     return None

@@ -7,14 +7,14 @@ from functools import lru_cache
 
 
 class Litter(Flag):
-    """The kinds of litter. A path may be of several kinds, and `NONE` is false."""
+    """The kinds of file that tools leave behind. A path may be of several kinds, and `NONE` is false."""
 
     NONE = 0
     TOOL_STATE = auto()  # the data of version control, caches, coverage data, an open editor's swap file
     SYSTEM = auto()  # .DS_Store, Thumbs.db
     BYTECODE = auto()
     BACKUP = auto()  # a.py~, a.bak
-    ORIGINAL = auto()  # a.orig, which is a backup only if `a` was patched
+    ORIGINAL = auto()  # a.orig, which may be real data, or a backup that `patch` made of the file `a`
     EDITOR_SETTINGS = auto()
     CHECKOUT_SETTINGS = auto()  # .gitignore
     EGG_INFO = auto()
@@ -54,7 +54,7 @@ def _litter_of_folder(folder: str) -> Litter:
 
 def _litter_of_file(name: str) -> Litter:
     hidden = Litter.HIDDEN if name.startswith(".") else Litter.NONE
-    if name == ".git":  # in a submodule or a worktree, it points at the repository
+    if name == ".git":  # In a submodule or a worktree, .git is a file that points to the repository.
         return hidden | Litter.TOOL_STATE | Litter.CHECKOUT_SETTINGS
     if name in _CHECKOUT_FILES:
         return hidden | Litter.CHECKOUT_SETTINGS

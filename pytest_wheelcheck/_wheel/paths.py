@@ -1,8 +1,10 @@
 """Classifying a path or a module by its name: as a test, an example, vendored code and so on.
 
-A kind comes from structure: the whole name of a folder, such as `tests/`, or a file name with a fixed meaning, such as
-`conftest.py`. A word within a name gives only one of the `HINTS`, which may lower a finding's severity but never
-remove the finding. A caller combines the kinds that it means: `kinds_of(path) & (Kind.TEST | Kind.EXAMPLE)`.
+Most kinds need the whole name of a folder, such as `tests/`, or a file name with a fixed meaning, such as
+`conftest.py`. A word inside a longer name, as in `test_certs/`, is weak evidence and gives only one of the kinds in
+`HINTS`. A rule may use those to lower a finding's severity, but never to remove the finding.
+
+The result is a set of flags, which a caller tests as in `kinds_of(path) & (Kind.TEST | Kind.EXAMPLE)`.
 """
 
 from __future__ import annotations
@@ -20,9 +22,9 @@ class Kind(Flag):
 
     NONE = 0
     TEST = auto()  # the project's own tests and their data: tests/, test_a.py
-    TEST_SUPPORT = auto()  # to do with testing, and perhaps public: testing/, fixtures/, test_utils/
-    BENCHMARK_SUITE = auto()  # the project's own: benchmarks/
-    BENCHMARK = auto()  # to do with timing, and perhaps public: benchmark/
+    TEST_SUPPORT = auto()  # test helpers, which may be public API: testing/, fixtures/, test_utils/
+    BENCHMARK_SUITE = auto()  # the project's own benchmarks: benchmarks/
+    BENCHMARK = auto()  # code for benchmarking, which may be public API: benchmark/
     EXAMPLE = auto()  # examples/, demo/
     DOCUMENTATION = auto()  # docs/
     NOTE = auto()  # README.md, CHANGES
@@ -30,10 +32,10 @@ class Kind(Flag):
     VENDORED = auto()  # _vendor/, third_party/
     BUILD = auto()  # build/, setup.py
     TOOL = auto()  # scripts/, tools/
-    WORKSPACE = auto()  # what a checkout has around its packages: src/, dist/, .venv/
+    WORKSPACE = auto()  # the folders of a checkout that are not packages: src/, dist/, .venv/
     ABOUT_TESTS = auto()  # perhaps for testing: pytest_plugin.py, test_certs/
     PLACEHOLDER = auto()  # perhaps dummy data: dummy.key, sample_certs/
-    STARTER = auto()  # perhaps a project to copy, and perhaps plain code: project_template/, email_templates/
+    STARTER = auto()  # perhaps the skeleton of a new project: project_template/, email_templates/
 
 
 HINTS = Kind.ABOUT_TESTS | Kind.PLACEHOLDER | Kind.STARTER
@@ -106,7 +108,7 @@ def kinds_of_module(dotted: str, project: str | None = None) -> Kind:
 
 
 def generic_kinds(name: str) -> Kind:
-    """Return the kinds of a name that is generic as a whole: `examples` has a kind, and `numpy_examples` has none."""
+    """Return the kinds of a name only if the whole name is a well-known one: `examples` is, `numpy_examples` is not."""
     return _NAMES.get("".join(_words(name)), Kind.NONE)
 
 
@@ -143,10 +145,11 @@ def _kinds_of_name(name: str) -> Kind:
 
 @lru_cache(maxsize=4096)
 def _kinds_of_file(name: str) -> Kind:
-    """Classify a file name. Most names of folders mean nothing here: `templates.py` is an ordinary module."""
+    """Classify a file name. Most folder names do not apply to files: `templates.py` is an ordinary module."""
     stem, suffix = posixpath.splitext(name)
     kinds = _kinds_of_name(stem) & (HINTS | Kind.TEST_SUPPORT)
-    if generic_kinds(stem) & Kind.TEST:  # werkzeug/test.py is a public module
+    # A file named test.py may be public API, as werkzeug/test.py is, so it counts only as a test helper.
+    if generic_kinds(stem) & Kind.TEST:
         kinds |= Kind.TEST_SUPPORT
     is_named_for_pytest = stem.startswith("test_") or stem.endswith("_test") or stem == "conftest"
     if suffix == ".py" and is_named_for_pytest:

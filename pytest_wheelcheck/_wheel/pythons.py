@@ -15,7 +15,8 @@ Python = tuple[int, int]
 
 # The newest Python whose syntax and standard library the rules know.
 NEWEST: Python = (3, 15)
-# 2.0 to 2.7, and 3.0 to 3.39. That is far enough ahead that an open-ended tag or range never seems to end.
+# These are 2.0 to 2.7 and 3.0 to 3.39. The list reaches far into the future, so that a range with no upper limit, such
+# as ">=3.9" or an abi3 tag, covers every version that anyone will ask about.
 VERSIONS: tuple[Python, ...] = (*product([2], range(8)), *product([3], range(40)))
 
 _SOME_PLATFORM = "some_platform"
@@ -130,7 +131,8 @@ def allows(requires_python: SpecifierSet | None, version: tuple[int, ...]) -> bo
     text = ".".join(map(str, version))
     if len(version) > 2:
         return text in requires_python
-    # The answer can change only at a release that the range names, or at the one after it.
+    # There is no need to try every micro version. The result can change only at a micro version that the specifier
+    # names, or at the next one: for ">3.9.4", at 3.9.4 or 3.9.5.
     micros = {0, 1}
     for named_micro in re.findall(r"\d\.\d+\.(\d{1,4})", str(requires_python)):
         micros.update((int(named_micro), int(named_micro) + 1))

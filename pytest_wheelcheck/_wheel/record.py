@@ -1,4 +1,4 @@
-"""RECORD, read leniently: every row that can be understood, and what is wrong with the rest."""
+"""A lenient parser for RECORD, which returns every row that it can understand and describes the faults of the rest."""
 
 from __future__ import annotations
 
@@ -73,6 +73,7 @@ class Record(TextFile):
                 self._add_row(_next_row(csv.reader([lines[index]])), lines[index], index + 1)
 
     def _add_row(self, fields: list[str], line: str, number: int) -> None:
+        """Store a parsed row, or record the fault if it is blank or malformed. `number` is its line number."""
         where = f"line {number}"
         if not line.strip():
             self._add_fault("has blank rows", where)
@@ -86,6 +87,7 @@ class Record(TextFile):
             self._add_entry(*fields)
 
     def _add_entry(self, path: str, hash_text: str, size_text: str) -> None:
+        """Store one file's hash and size, and record any fault in them."""
         path = path.replace("\\", "/")  # as installers do
         size = None
         if re.fullmatch(r"[0-9]{1,19}", size_text):
@@ -102,6 +104,7 @@ class Record(TextFile):
             self._add_fault("has rows without a hash", path)
 
     def _add_hash(self, path: str, hash_text: str) -> None:
+        """Decode and store a hash such as 'sha256=...'. Record each way in which it breaks the specification."""
         algorithm, _, value = hash_text.partition("=")
         if algorithm not in hashlib.algorithms_guaranteed or algorithm.startswith("shake"):
             self._add_fault("has hashes that do not start with a known algorithm, such as 'sha256='", path)

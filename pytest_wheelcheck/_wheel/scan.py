@@ -19,7 +19,7 @@ HEAD_SIZE = 128
 
 # Below this size a member spends more time in Python than in zlib and hashlib, so threads would only contend.
 _SMALLEST_MEMBER_FOR_THREAD = 512 * 2**10
-# Threads cost CPU time, which is repaid only when the wait would be long.
+# Threads cost CPU time, so one more is started only when the large members add up to this many more bytes.
 _BYTES_FOR_EACH_THREAD = 64 * 2**20
 
 

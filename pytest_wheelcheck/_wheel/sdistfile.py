@@ -111,7 +111,7 @@ class SdistFile:
     def roots(self) -> list[str]:
         """The names at the top of the archive. A valid sdist has one: its root folder."""
         names = {posixpath.normpath(member.stored).partition("/")[0] for member in self.members}
-        # macOS's tar adds a ._NAME beside each entry.
+        # macOS's tar adds a metadata file ._NAME beside each entry. Such a file does not count as a second root.
         return sorted(name for name in names - {"", ".."} if not name.startswith("._"))
 
     @property
@@ -213,7 +213,8 @@ class SdistFile:
             hasher = hashlib.sha256(first_chunk)
             while chunk := stream.read(_CHUNK):
                 hasher.update(chunk)
-            # Files at the top, such as PKG-INFO, are read most often, so they get twice the allowance.
+            # Top-level files, such as PKG-INFO, are read most often, so they are still cached after the budget is used
+            # up, up to twice the budget.
             is_at_top = member.stored.count("/") < 2
             allowance = 2 * _MEMORY_BUDGET if is_at_top else _MEMORY_BUDGET
             whole = None

@@ -55,7 +55,7 @@ class MemberStream:
         return self._second_pass.piece_at(offset, end)
 
     def reaches(self, offset: int) -> bool:
-        """Return whether the offset lies in the recent chunks, or after them."""
+        """Return whether the offset is at or after the oldest of the recently read chunks that are still in memory."""
         return not self._recent or offset >= self._recent[0][0]
 
     def _advance(self) -> bool:

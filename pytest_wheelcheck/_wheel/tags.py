@@ -1,4 +1,4 @@
-"""A wheel's file name, its tags, and the platform families that they reach."""
+"""Parsing a wheel's file name and tags, and grouping platform tags into families such as 'linux' and 'macos'."""
 
 from __future__ import annotations
 
@@ -36,10 +36,10 @@ FAMILY_NAMES = {
     "pure": "any platform (py3-none-any)",
 }
 _LEGACY_MANYLINUX = {"manylinux1": (2, 5), "manylinux2010": (2, 12), "manylinux2014": (2, 17)}
-# For each of the Mac's processors, a macOS at least as new as any that runs on it.
+# For each Mac processor, this is an upper bound on the version of macOS that runs on it.
 _NEWEST_MACOS = {"x86_64": (99, 0), "arm64": (99, 0), "i386": (10, 14), "ppc64": (10, 5), "ppc": (10, 6)}
-# For each system and processor, the oldest version that runs a Python that is still available. A tag may name an
-# older version than this.
+# For each system and processor, this is the oldest system version on which a Python that is still available runs. A
+# wheel's tag may name an older version.
 OLDEST_IN_USE = {("macosx", "x86_64"): (10, 9), ("macosx", "arm64"): (11, 0), ("iphonesimulator", "arm64"): (14, 0)}
 
 
@@ -83,7 +83,8 @@ class Platform(NamedTuple):
             return False
         if not set(self.processors) <= set(offered.processors):
             return False
-        # Installers list only some versions: never macosx_13_3_arm64, nor macosx_10_9_arm64.
+        # Installers accept only the macOS tags that `packaging` generates. Those include neither macosx_13_3_arm64
+        # (from macOS 11 on, the minor version is always 0) nor macosx_10_9_arm64 (arm64 starts at macOS 11).
         if self.system == "macosx" and not any(offered in _mac_platforms(name) for name in self.processors):
             return False
         if not self.floor:

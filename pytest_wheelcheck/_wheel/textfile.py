@@ -30,7 +30,7 @@ class TextFile:
         return None
 
     def encoding_fault(self) -> str | None:
-        """Return why the file is not plain UTF-8, or None. The text follows the file's name in a message."""
+        """Return what is wrong with the encoding, as a phrase to put after the file's name, or None for plain UTF-8."""
         if self.is_utf16:
             return "is not UTF-8: it has the NUL bytes of UTF-16"
         if (offset := self.first_bad_byte()) is not None:

@@ -14,7 +14,8 @@ TOO_MANY_TOKENS = f"it has over {_limits.PYTHON_TOKENS:,} tokens"
 
 # A name or a number, one character of punctuation, or a line break with the indentation after it.
 _CODE = rb"[\w\x80-\xff]+|\S|(?:\r|\n)\s*"
-# This expects escaped quotes to be removed. A string that is never closed runs to the end of the source.
+# This matches a string literal, in source from which escaped quotes have been removed. A string that is never closed
+# runs to the end of the source.
 _STRING = rb"""(?P<quote>"{3}|'{3}|"|').*?(?:(?P=quote)|\Z)"""
 # A comment, a string with its prefix (the group `formatted` is that of an f-string or a t-string), or a token of code.
 _TOKEN = re.compile(rb"#[^\r\n]*|(?i:(?P<formatted>r?[ft]r?)|[bru]{0,2})(?:%s)|%s" % (_STRING, _CODE), re.DOTALL)

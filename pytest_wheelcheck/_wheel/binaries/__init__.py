@@ -56,7 +56,10 @@ class Binary:
 
 @dataclass(frozen=True)
 class NativeFile(Binary):
-    """A binary with its images, which the analysis needs and users do not see. A damaged file has no images."""
+    """A `Binary` with the internal details that the rules need.
+
+    `images` has the parsed headers for each architecture in the file. It is empty if the file is damaged.
+    """
 
     images: tuple[Image, ...] = field(default=(), repr=False, compare=False)
 
@@ -78,7 +81,7 @@ class NativeFile(Binary):
         return is_extension(self.path, has_init=bool(self.has_init))
 
     def public(self) -> Binary:
-        """Return the public description of this file, without its images."""
+        """Return a plain `Binary` for the public API, without the internal details in `images`."""
         values = {attribute.name: getattr(self, attribute.name) for attribute in fields(Binary)}
         return Binary(**values)
 

@@ -130,9 +130,10 @@ class _Elf:
         return next((segment for segment in self.segments if segment.type == kind), None)
 
     def _prepare_to_read(self, offset: int) -> int:
-        """Return the offset, after reading the section headers if they come before it.
+        """Read the section headers first if they lie before this offset, and return the offset unchanged.
 
-        patchelf appends tables after the section headers, and going back would inflate the member again.
+        Seeking backwards in a compressed member means decompressing it again. Files that patchelf has edited have
+        tables after the section headers, so the headers are read on the way to those tables.
         """
         if self.sections_at < offset:
             self._has_debug()
@@ -197,6 +198,11 @@ class _Elf:
         )
 
     def _symbols(self, values: dict[int, int], names_at: int, libraries: dict[int, str]) -> Symbols | None:
+        """Return the imported and exported symbols, or None if they cannot be read.
+
+        `values` maps the tags of the dynamic section to their values, `names_at` is the string table's offset, and
+        `libraries` maps each symbol version's index to its library.
+        """
         # If a table is malformed or over our limits, only the symbols are unknown. The other headers still count.
         with suppress(Damaged):
             tags = (_DT_SYMTAB, _DT_GNU_HASH, _DT_HASH, _DT_VERSYM)
@@ -225,7 +231,8 @@ class _Elf:
                     self.order + "4xIII", library_at, what
                 )
                 entry_at = library_at + to_first_entry
-            if entry_at - start > _LARGEST_VERSION_TABLE:  # distant entries would inflate the member over and over
+            # Entries that lie far apart would make us seek back and forth, and decompress the member each time.
+            if entry_at - start > _LARGEST_VERSION_TABLE:
                 break
             flags, number, name, to_next_entry = self.member.unpack(self.order + "4xHHII", entry_at, what)
             yield _Version(library_name, name, number, bool(flags & _VER_FLG_WEAK))
@@ -265,8 +272,8 @@ class _Elf:
         _, _, names_at, names_size = sections[self.names_index]
         if not self.member.has_gone_by(names_at):
             return b"debug_info\0" in self.member.peek(names_at, names_size)
-        # patchelf has moved the section headers far behind their names, which would be slow to go back to. So count
-        # the sections that are stored but never loaded: few sections other than DWARF's are.
+        # The section names lie far before the section headers, as after patchelf, and going back would decompress the
+        # member again. So guess from the number of sections that are stored but never loaded: most such are DWARF.
         never_loaded = 0
         for kind, flags, _, _ in sections:
             if kind == _SHT_PROGBITS and not flags & _SHF_ALLOC:
@@ -289,6 +296,7 @@ def _c_library(image: Image) -> str:
     """
     if any(name.startswith(("libc.musl-", "ld-musl-")) for name in image.needed):
         return "musl"
-    if "libc.so.6" in image.needed or (image.floor and image.floor > (2, 0)):  # libgcc has a GLIBC_2.0 of its own
+    # The symbol version GLIBC_2.0 alone does not prove glibc, because libgcc also defines it.
+    if "libc.so.6" in image.needed or (image.floor and image.floor > (2, 0)):
         return "glibc"
     return "android" if {"libdl.so", "libm.so", "liblog.so"}.intersection(image.needed) else ""

@@ -42,7 +42,8 @@ class SymbolReader:
     def read(self, libraries: Mapping[int, str]) -> Symbols | None:
         """Return the symbols, or None without a hash table. `libraries` maps each version index to its library."""
         if self._tables.gnu_hash is not None:
-            # The undefined symbols come first, and the hash table has a digest of each of the others.
+            # The symbol table lists the imports first, and the GNU hash table omits them. It stores a hash of each
+            # remaining symbol's name, so the exports can be looked up without reading their names.
             unhashed_count, digests = self._gnu_table(self._tables.gnu_hash)
             count = unhashed_count + len(digests)
             exports = Exports(digests, _gnu_digests)

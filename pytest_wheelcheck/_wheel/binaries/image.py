@@ -1,4 +1,4 @@
-"""What the format readers share: their result, and bounded access to bytes that cannot be trusted."""
+"""The parts that the ELF, Mach-O, PE and wasm readers share: their result type, and bounds-checked reading."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ _LARGEST_TABLE = 8 * 2**20
 _LONGEST_NAME = 4096
 _MOST_NAME_BYTES = 256 * 2**10
 _NAME_WINDOW_SIZE = 256 * 2**10
-# Imported names stay in memory, so their limit is lower. Of an exported name, only a digest is kept.
+# The names of imported symbols are held in memory, so their limit is low. The limit for exported symbols is higher,
+# because only a short hash of each name is stored.
 MOST_IMPORTS = 2**15
 _MOST_IMPORTED_NAME_BYTES = 2 * 2**20
 _MOST_EXPORTED_NAME_BYTES = 128 * 2**20
@@ -45,7 +46,9 @@ class Image(NamedTuple):
     is_dynamic: bool = True  # False for a static program, and for debug data that was split from a library
     is_linked_as_program: bool = False
     forbids_dlopen: bool = False
-    static_tls: int = 0  # bytes of thread-local storage that must lie in the block that is made at start-up
+    # This is the size in bytes of the file's thread-local storage if it has DF_STATIC_TLS, and otherwise 0. Such
+    # storage must fit in the fixed block that the loader reserves when the process starts.
+    static_tls: int = 0
 
 
 class Damaged(Exception):

@@ -35,7 +35,8 @@ _MH_TWOLEVEL = 0x80
 _N_OSO, _N_WEAK_REF = 0x66, 0x40
 _DYNAMIC_LOOKUP = 0xFE
 
-# A Java class has a fat file's magic, followed by a version of at least this where the count of slices would be.
+# Java class files start with the same magic number as fat Mach-O files. The next field is the number of architectures
+# in Mach-O, and the format's version in Java, which is at least 45.
 _FIRST_JAVA_VERSION = 45
 _MOST_COMMANDS = 16_384
 
@@ -136,7 +137,8 @@ def _read_thin(member: MemberBytes, start: int, end: int | None = None) -> Image
         table = table._replace(at=start + table.at, names_at=start + table.names_at)
         if max(table.at, table.names_at + table.names_size) > (end or member.size):
             raise Damaged("the file ends before its symbol table")
-        # The linker leaves DWARF in the object files, and names each of those in a symbol that strip removes.
+        # Apple's linker does not copy DWARF data into the binary. It adds an N_OSO symbol for each object file that has
+        # the data, and `strip` removes those symbols. So an N_OSO symbol shows an unstripped debug build.
         symbol_size = 16 if is_64_bit else 12
         symbol_types = b"" if image.debug else member.peek(table.at, table.length * symbol_size)[4::symbol_size]
         image = image._replace(debug=image.debug or _N_OSO in symbol_types)
@@ -165,7 +167,8 @@ def _symbols(
 
     exported = entries(groups.exported, groups.exported_count)
     undefined = entries(groups.undefined, groups.undefined_count)
-    # A table without exports was stripped. The exports are then only in the loader's export trie, which is not read.
+    # If the symbol table has no exports, they were stripped. The loader still finds them in the export trie, which this
+    # reader does not parse, so they are unknown.
     exports = Exports.of(exported_names()) if exported else None
     library_by_number = {}
     if libraries is not None:

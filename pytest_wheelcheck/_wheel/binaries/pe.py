@@ -66,7 +66,8 @@ def read(member: MemberBytes) -> list[Image]:
         (magic,) = member.unpack("<H", start + 24, "optional header")
         imports = _imported_symbols(member, sections, libraries, "<Q" if magic == _PE32_PLUS else "<I")
         symbols = _symbols(member, sections, imports, directories.get(_EXPORTS))
-    # GNU tools keep DWARF in the image, under long names; Microsoft's keep debug data in a separate file.
+    # GNU tools store DWARF in sections such as .debug_info, whose long names are in the string table after the symbols.
+    # Microsoft's tools put debug data in a separate .pdb file, so there is nothing to detect.
     long_names_at = symbols_at + _COFF_SYMBOL_SIZE * symbol_count
     debug = bool(symbols_at) and b".debug_info\0" in member.peek(long_names_at, 4096)
     only_resources = bool(sections) and not (needed or _EXPORTS in directories or _has_code(sections))
