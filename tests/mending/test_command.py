@@ -108,7 +108,7 @@ def test_an_edit_that_brings_a_new_finding_is_refused_and_the_others_are_kept(pr
     write_files(project, {"pyproject.toml": UV.replace("*.log", ".env")})
     done = command("fix", project)
     assert done.status == 1
-    assert "with that, a new finding comes: [secret-file]" in done.out
+    assert "with that, a new problem is reported: [secret-file]" in done.out
     out_of_the_sdist = 'source-exclude = ["/src/tides/.env"]\n'
     assert (project / "pyproject.toml").read_text() == MENDED.replace("*.log", ".env") + out_of_the_sdist
 

@@ -202,10 +202,10 @@ def objections(before: CheckedBuild, after: CheckedBuild, moves: Moves, to_fix: 
         yield from _objections_to_sdist(before.sdist, after.sdist, moves)
     for finding in to_fix:
         if after.has(finding):
-            yield f"the finding stays: {_headline(finding)}"
+            yield f"the problem is still reported: {_headline(finding)}"
     for finding in new_findings(before, after):
         if not _is_of_restored_files(finding, before, after):
-            yield f"a new finding comes: {_headline(finding)}"
+            yield f"a new problem is reported: {_headline(finding)}"
 
 
 def _is_of_restored_files(finding: Finding, before: CheckedBuild, after: CheckedBuild) -> bool:
