@@ -1,4 +1,7 @@
-"""The expectations in [tool.wheelcheck]. Each is a setting whose value is handed to one matcher."""
+"""The expectations in [tool.wheelcheck]: settings such as `contains` that state what a wheel must be like.
+
+Each becomes a check, such as `expect-contains`, that passes the setting's value to a matcher.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Makes the hint for a problem with a wanted change: the exact edit if the source is known, or else where to look."""
+"""Writes the hint for a problem that is fixed by shipping or dropping files.
+
+If the project's source is known, the hint is the exact edit of its build configuration. Otherwise it says which setting
+to look at.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +34,10 @@ _ADVICE_ON_COMPILED_FILES = {
 
 
 def with_change_advice(problem: Problem, evidence: Evidence | SdistEvidence) -> Problem:
-    """Put advice on the problem's wanted change ahead of its own hint, and fill in the change's paths."""
+    """Return the problem with advice on how to ship or drop its files, placed before any hint that it already has.
+
+    If its `wanted_change` names no paths, the problem's own paths are filled in.
+    """
     if problem.wanted_change is None:
         return problem
     paths = problem.wanted_change.paths or problem.paths
@@ -47,7 +54,7 @@ def with_change_advice(problem: Problem, evidence: Evidence | SdistEvidence) -> 
 
 def source_project(evidence: Evidence | SdistEvidence) -> Project | None:
     """Return the project that a wheel or an sdist came from, or None if that is unknown or cannot be read."""
-    with suppress(WheelcheckError):  # The check still fails without this diagnosis.
+    with suppress(WheelcheckError):  # The project is needed only for a better hint, so an error here is ignored.
         if isinstance(evidence, SdistEvidence):
             return Project(evidence.source or tree_of_sdist(evidence.sdist), None, evidence.sdist.files)
         return _project_of_wheel(evidence.wheel, evidence.origin, evidence.source)
@@ -92,6 +99,7 @@ def _advice(wanted_change: WantedChange, project: Project | None, wheel: WheelFi
 
 
 def _advice_if_not_in_source(wanted_change: WantedChange, project: Project) -> str:
+    """Return advice for files that the source does not have, so that no include or exclude setting can help."""
     label = project.source.label
     if wanted_change.action == "drop":
         return f"it is not in {label}, so the build made it or it is left in build/; build from a clean checkout"
@@ -105,14 +113,16 @@ def _advice_if_not_in_source(wanted_change: WantedChange, project: Project) -> s
 
 
 def tracked_elsewhere(pattern: str, source: SourceTree, wheel: WheelFile | None) -> str:
-    """Return advice if the source has the absent file, or the folder of an absent glob, at another path.
+    """Return advice if the source has the missing file at another path, or "" if it does not.
 
-    A file that the wheel already ships does not count. It only has the same name, like a template of another theme.
+    For example, the wheel lacks 'demo/data/a.json', and the source has 'assets/data/a.json'. `pattern` may be a glob. A
+    file that the wheel already ships is not suggested, since it merely has the same name, as the templates of two
+    themes do.
     """
     parts = pattern.split("/")
     for start in range(1, len(parts)):
         tail = "/".join(parts[start:])
-        # A name that every package has, or a mere suffix, would match unrelated files.
+        # Do not search for a tail such as '__init__.py' or '*.json', which would match unrelated files.
         if _globs.is_glob(parts[start]) or tail in ("__init__.py", "py.typed") or not _globs.is_valid(tail):
             continue
         candidates = _globs.select(f"**/{tail}", source.files)
@@ -134,6 +144,7 @@ def shipped_among(source_paths: Collection[str], source: SourceTree, wheel: Whee
 
 
 def _advice_without_source(wanted_change: WantedChange, wheel: WheelFile | None) -> str:
+    """Return general advice for the wheel's build backend, for when the project's configuration is not known."""
     backend = backend_of_wheel(wheel) if wheel else Backend
     path = wanted_change.paths[0]
     if wanted_change.action == "ship" and file_roles.is_library(path):

@@ -16,7 +16,10 @@ from .rule import Problem
 
 
 def module_problems(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
-    """Yield a problem for each cause of failed imports. It also names the entry points that fail for that cause."""
+    """Yield one problem for each group of modules that fail to import for the same reason.
+
+    The problem also lists the entry points that fail for that reason.
+    """
     trials = survey.failed_modules
     for cause, names in _by_cause(wheel, trials).items():
         blamed = _module_to_blame(wheel, names, trials[names[0]])
@@ -45,7 +48,10 @@ def _module_to_blame(wheel: WheelFile, names: list[str], trial: Trial) -> str:
 
 
 def notes_on_optional_modules(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Problem]:
-    """Yield a note for each cause of failed imports in modules that seem to be optional, as by their names."""
+    """Yield notes for the modules that failed to import but seem to be optional, judging by their names for example.
+
+    Modules that fail for the same reason share one note.
+    """
     for names in _by_cause(wheel, survey.skipped_by_guess).values():
         problem = import_problem(wheel, names[0], survey.skipped_by_guess[names[0]])
         details = [*problem.details, f"it is {survey.skipped[names[0]]}"]
@@ -69,7 +75,7 @@ def entry_point_problems(wheel: WheelFile, survey: ImportSurvey) -> Iterator[Pro
 
 
 def count_entry_points_in_failed_modules(wheel: WheelFile, survey: ImportSurvey) -> int:
-    """Count the entry points that fail for the same cause as a module. `module_problems` reports them."""
+    """Count the entry points that fail to load with the same error as a module. `module_problems` lists those."""
     reported = _by_cause(wheel, survey.failed_modules)
     return sum(_cause(wheel, trial) in reported for trial in survey.failed_entries.values())
 
@@ -111,7 +117,7 @@ def _by_cause(wheel: WheelFile, trials: Mapping[str, Trial]) -> dict[Hashable, l
 
 
 def _cause(wheel: WheelFile, trial: Trial) -> Hashable:
-    """Return a key that is equal for two imports that fail for the same reason."""
+    """Return a key for grouping failed imports. Imports that fail for the same reason get the same key."""
     if not trial.errors:
         # Without a traceback there is no telling whether two crashes have one cause, so each gets its own key.
         return trial.ended, _own_frame(wheel, trial) or id(trial)

@@ -73,11 +73,11 @@ class Evidence:
 
 @dataclass(frozen=True)
 class SdistEvidence:
-    """An sdist, with its checkout and the wheels of its release (`siblings`).
+    """An sdist, with its checkout (`source`) and the wheels of its release (`siblings`).
 
-    `is_by_product` means that the sdist was built only as a step towards a wheel. Nobody uploads that file, so clutter
-    in it is only a note. `built_from_it` means that the wheels were built from this sdist, so comparing them with it
-    cannot show a missing file.
+    `is_by_product` means that the sdist was built only so that a wheel could be built from it. Nobody uploads such an
+    sdist, so junk files in it are only a note. `built_from_it` means that the wheels were built from this sdist. A file
+    that it lacks is then missing from the wheels too, so comparing them cannot reveal the loss.
     """
 
     sdist: SdistFile
@@ -90,7 +90,7 @@ class SdistEvidence:
 
     @property
     def wheels_built_apart(self) -> Sequence[WheelFile]:
-        """The wheels of the release, unless they were built from this sdist."""
+        """The wheels of the release, or an empty tuple if they were built from this sdist."""
         if self.built_from_it or not self.siblings:
             return ()
         return self.siblings
@@ -166,13 +166,17 @@ class Inconclusive(Exception):
     """Raised by a rule that has its input and still cannot decide. The rule is then listed as skipped."""
 
 
-# The subject decides which evidence a check receives. For example, "sdist" means `SdistEvidence`.
+# This is the kind of thing that a rule checks. It decides the type of the check function's argument: a rule for "sdist"
+# receives `SdistEvidence`, for example.
 RuleSubject = Literal["wheel", "sdist", "release", "settings"]
 Check = Callable[[Any], Iterable[Problem]]
 
 
 class Rule(NamedTuple):
-    """A check with its reference entry. Its family is the module that defines it."""
+    """A check function, with its name and the text that documents it in docs/rules.md.
+
+    A rule's `family` is the name of the module that defines it, such as 'archive'.
+    """
 
     name: str
     severity: Severity
@@ -230,7 +234,7 @@ def about(
     subjects: Iterable[str] = (),
     clues: Clues = Clues(),  # noqa: B008 - it is immutable
 ) -> Iterator[Problem]:
-    """Yield one problem for paths that share a cause, worded 'message: a, b and 3 more'. No paths yield nothing."""
+    """Yield one problem that lists the paths, as in 'message: a, b and 3 more'. Yield nothing if there are none."""
     if sorted_paths := tuple(sorted(paths)):
         yield Problem(
             message,
@@ -247,9 +251,10 @@ def about(
 def about_items(
     items: Iterable[_Item], subject_of: Callable[[_Item], str], describe: Callable[[list[_Item]], Problem]
 ) -> Iterator[Problem]:
-    """Yield one problem for all the items, if there are any. The user can accept each item by its subject.
+    """Yield one problem that covers all the items, or nothing if there are no items.
 
-    `describe` words the problem for a list of items. It is called again with the items that were not accepted.
+    `subject_of` gives the name by which the `accept` setting can match an item. `describe` builds the problem from a
+    list of items. If the user accepts some of the items, it is called again with the rest.
     """
     all_items = list(items)
 

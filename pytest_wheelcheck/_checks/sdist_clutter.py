@@ -21,12 +21,16 @@ from .rule import SdistEvidence
 
 
 def severity_of_clutter(evidence: SdistEvidence) -> Severity | None:
-    """Return the severity for a harmless file that does not belong in the sdist. None means the rule's own."""
+    """Return the severity for a junk file in the sdist: "note" if nobody uploads it, or None for the rule's default."""
     return "note" if evidence.is_by_product else None
 
 
 def is_litter(evidence: SdistEvidence, name: str) -> bool:
-    """Return whether a file is litter. An sdist copies the source, so editor settings and odd test data are fine."""
+    """Return whether a file of the sdist is junk, such as bytecode or .DS_Store.
+
+    This is less strict than for a wheel. An sdist is a copy of the source, so it may have editor settings, and test
+    data that only looks like junk.
+    """
     sdist, kinds = evidence.sdist, litter_of(name)
     if not kinds or kinds & (Litter.EDITOR_SETTINGS | Litter.CHECKOUT_SETTINGS):
         return False
@@ -40,10 +44,10 @@ def is_litter(evidence: SdistEvidence, name: str) -> bool:
 
 
 def secrets_by_kind(evidence: SdistEvidence, *, trusts_fixtures: bool = True) -> dict[str, list[str]]:
-    """Map each kind of secret to the files of the sdist that hold one.
+    """Map each kind of secret, such as a private key, to the files of the sdist that hold one.
 
-    A file among tests or examples is taken for a fixture, unless the checkout has it untracked. With
-    `trusts_fixtures=False`, every file is judged as an untracked one is.
+    A secret in a folder of tests or examples is assumed to be a test fixture and is left out, unless it is an untracked
+    file in the checkout. `trusts_fixtures=False` turns that assumption off.
     """
     sdist = evidence.sdist
     small = {name: member for name, member in sdist.files.items() if 0 < member.size <= LARGEST_SECRET}
@@ -55,7 +59,8 @@ def secrets_by_kind(evidence: SdistEvidence, *, trusts_fixtures: bool = True) ->
         if kind := kind_of_secret(name, sdist.name, small[name].head, data, is_untracked=is_untracked):
             names_by_kind.setdefault(kind, []).append(name)
     if evidence.source:
-        # A file of settings counts only if it is untracked, since committed ones often have sample values.
+        # A password in a configuration file is reported only if git does not track the file. Committed configuration
+        # files often have sample values.
         unreported = small.keys() - all_names(names_by_kind)
         settings_files = [name for name in unreported if is_settings_file(name)]
         for name, data in sdist.read_each(evidence.source.untracked_among(settings_files)):

@@ -21,7 +21,7 @@ from .._wheel.metadata import extras_of
 from .._wheel.pythons import Python
 from .rule import Problem, about_items
 
-# This is `Clues.kind` in the note on imports that another requirement installs.
+# This value of `Clues.kind` marks the note on imports that work only because of a transitive dependency.
 BROUGHT = "brought"
 
 
@@ -37,7 +37,7 @@ def undeclared_problems(program: Program) -> Iterator[Problem]:
         by_file = tuple(_problem(program, undeclared, correction) for undeclared in imports)
         yield by_file[0]._replace(paths=_paths(imports), by_file=by_file)
     yield from about_items(for_notes[Harm.OPTIONAL], _import_name, _note_on_optional)
-    yield from about_items(for_notes[Harm.BROUGHT], _import_name, _note_on_brought)
+    yield from about_items(for_notes[Harm.BROUGHT], _import_name, _note_on_transitive)
 
 
 def _import_name(undeclared: Undeclared) -> str:
@@ -45,7 +45,10 @@ def _import_name(undeclared: Undeclared) -> str:
 
 
 def _correction(program: Program, imports: Sequence[Undeclared]) -> Correction | None:
-    """Return the requirement to add for the imports of one name, if the table of known projects has that name."""
+    """Return the requirement that `wheelcheck fix` should add for these imports, or None if that is not certain.
+
+    All the imports are of one top-level name, which must be in the table of well-known projects ('yaml' gives PyYAML).
+    """
     imported = imports[0].found
     project = usual_project(imported.module)
     if project is None or project == program.wheel.name or is_development_tool(imported.name):
@@ -55,7 +58,8 @@ def _correction(program: Program, imports: Sequence[Undeclared]) -> Correction |
     sibling = f"{package}.{imported.name}"
     if sibling != imported.importer.name and program.has(sibling):
         return None
-    # The project may be required already, but not everywhere. A requirement in an extra can be copied.
+    # The wheel may already require the project, but only in an extra or under a marker. If it is in an extra, the new
+    # requirement copies the version specifier from there.
     declared = imports[0].inapplicable
     for requirement in declared:
         if requirement.url or not extras_of(requirement):
@@ -79,9 +83,9 @@ def _marker_for(needing: Set[Python], admitted: Set[Python]) -> str:
 
 
 def _problem(program: Program, undeclared: Undeclared, correction: Correction | None) -> Problem:
-    """Describe one undeclared import, in the words and with the severity that its harm calls for."""
+    """Describe one undeclared import. The message and the severity depend on how the import affects users."""
     if undeclared.harm == Harm.BROUGHT:
-        return _note_on_brought([undeclared])
+        return _note_on_transitive([undeclared])
     if undeclared.harm == Harm.OPTIONAL:
         return _note_on_optional([undeclared])
     imported, place = undeclared.found, _location(undeclared)
@@ -113,7 +117,7 @@ def _problem(program: Program, undeclared: Undeclared, correction: Correction | 
 
 
 def _prediction(undeclared: Undeclared) -> Prediction:
-    """Return the failure that `--run` should see, if the finding is right."""
+    """Return the import failure that this finding predicts. If `--run` shows no such failure, it becomes a note."""
     environments = set()
     for environment in undeclared.environments:
         major, minor = environment.python
@@ -134,7 +138,7 @@ def _affected_environments(program: Program, undeclared: Undeclared) -> str:
 
 
 def _note_on_optional(imports: Sequence[Undeclared]) -> Problem:
-    """Describe the undeclared imports in modules that users may do without."""
+    """Return one note for the undeclared imports in optional modules, which the package works without."""
     examples = _first_of_each_name(imports)
     places = [f"{name} ({_location(undeclared)})" for name, undeclared in examples.items()]
     locations = tuple(_location(undeclared) for undeclared in examples.values())
@@ -148,7 +152,7 @@ def _note_on_optional(imports: Sequence[Undeclared]) -> Problem:
     )
 
 
-def _note_on_brought(imports: Sequence[Undeclared]) -> Problem:
+def _note_on_transitive(imports: Sequence[Undeclared]) -> Problem:
     """Describe the undeclared imports that work because another requirement installs their projects."""
     examples = _first_of_each_name(imports)
     sources = [f"{name} (with {undeclared.source})" for name, undeclared in examples.items()]

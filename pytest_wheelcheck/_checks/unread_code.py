@@ -1,4 +1,4 @@
-"""What the rules that read code do when a module could not be read."""
+"""Marks a rule that analyses Python code as skipped if one of the modules could not be parsed."""
 
 from __future__ import annotations
 

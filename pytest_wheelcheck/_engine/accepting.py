@@ -75,7 +75,8 @@ def edits_to_remove_unused(verdicts: Sequence[Verdict], settings_files: Iterable
     for finding in all_findings(verdicts):
         if finding.rule == unused_exception.name:
             unused.update(finding.subjects)
-    # An override that fits none of these wheels keeps its entries, even if another list has the same one.
+    # An entry is removed from an override only if the override's `match` fits one of the checked wheels. Otherwise the
+    # entry may be needed on another platform, even if the same entry is unused in another `accept` list.
     tags: set[Tag] = set()
     for verdict in verdicts:
         tags |= verdict.overview.tags

@@ -56,7 +56,8 @@ def _acceptances(entries: Sequence[AcceptEntry], subjects: Collection[str]) -> I
         if _globs.is_glob(entry.subject):
             matches = _globs.text_matcher(entry.subject)
             matched = sorted(subject for subject in subjects if matches(subject))
-        elif entry.subject in subjects:  # Most entries of a long baseline are literal, and need only a look-up.
+        elif entry.subject in subjects:
+            # `accept` can have many entries. Most are not globs, so a set look-up is enough for them.
             matched = [entry.subject]
         else:
             continue
@@ -93,7 +94,8 @@ def _without_subjects(problem: Problem, accepted: set[str], owner: Owner) -> Pro
         return None
     if problem.narrow_to:
         return problem.narrow_to(lambda subject: stable_subject(subject, owner) not in accepted)
-    # A message that lists its paths is rewritten with those that are left. Any other message gets a remark.
+    # If the message ends with a list of its paths, the accepted paths are removed from that list below. Any other
+    # message cannot be shortened, so it gets an extra line that says what is already accepted.
     if problem.subjects or not problem.listed:
         accepted_subjects = [subject for subject in subjects if subject in accepted]
         remark = f"already accepted: {listing(accepted_subjects)}"
@@ -116,7 +118,8 @@ def _without_paths(problem: Problem, unwanted: set[str]) -> Problem | None:
     change = problem.wanted_change
     if change:
         change = change.without(unwanted.intersection(problem.paths))
-    # The message may name a path that was removed, so the wording for the first remaining file is used.
+    # The message may name a file that was just removed from `paths`. `by_file` has a version of the problem for each
+    # file, so switch to the version for the first file that remains.
     for file_problem in problem.by_file:
         if file_problem.paths[0] not in unwanted:
             return file_problem._replace(paths=paths, wanted_change=change)

@@ -15,7 +15,10 @@ _FILE = "footprint.json"
 
 
 def cached_footprint(wheel: WheelFile) -> Footprint:
-    """Return the wheel's footprint. A cache that is damaged or cannot be written only costs time."""
+    """Return the summary of the libraries that the wheel ships and needs, from the cache if possible.
+
+    If the cache is damaged or cannot be written, the summary is computed from the wheel, and no error is raised.
+    """
     key = ""
     with suppress(OSError, ValueError, TypeError, WheelcheckError):
         if "pure" not in wheel.platforms:

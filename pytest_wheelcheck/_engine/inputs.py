@@ -19,6 +19,7 @@ from .._sources.planned import Planned, plan
 from .._sources.saved_logs import is_of_another_build, log_name
 from .._text import listing, printable
 from .._wheel.sdistname import SDIST_SUFFIXES
+from .nearby_settings import unused_settings_files
 from .own_project import OwnProjects, is_package, project_around
 from .request import IS_EMPTY, Given, Host, Request
 from .selection import with_valid_rule_names
@@ -27,7 +28,7 @@ __tracebackhide__ = hide_expected
 
 _BY_TOX = "TOX_PACKAGE"
 _BY_SETTING = "the `wheel` setting"
-_FILE_KINDS = ("wheel", "sdist")  # These kinds of SOURCE are a file on disk.
+_FILE_KINDS = ("wheel", "sdist")  # These kinds of SOURCE argument name a file on disk, as 'dist/demo-1.0.tar.gz' does.
 
 
 class Target(NamedTuple):
@@ -36,12 +37,17 @@ class Target(NamedTuple):
     id: str
     planned: Planned
     settings: Settings
-    is_other_member: bool = False  # It is another member of the workspace of the project under test.
-    own_project: Path | None = None  # The project of a file that was built elsewhere, if the run is inside it.
+    is_other_member: bool = False  # The wheel belongs to another project in the workspace of the main project.
+    # For a wheel or sdist that was given as a file, this is its project's folder, if wheelcheck runs inside that
+    # project.
+    own_project: Path | None = None
 
 
 class _Sources(NamedTuple):
-    """The SOURCEs of a run, relative to `base`. `named_by` is the variable, option or setting that gave them."""
+    """The SOURCE arguments of a run, which say what to check: wheel files or project folders, for example.
+
+    Paths in `texts` are relative to `base`. `named_by` is the variable, option or setting that supplied them.
+    """
 
     texts: tuple[str, ...]
     base: Path
@@ -89,6 +95,7 @@ class Inputs:
         return self._settings_by_project[folder]
 
     def _combine_settings(self, folder: Path, *, is_other_project: bool) -> Settings:
+        """Load the settings of the project in `folder`, and apply them on top of those inherited from the run."""
         own = with_valid_rule_names(load_settings(folder))
         inherited = self._settings_without_options
         if is_other_project:
@@ -117,13 +124,14 @@ class Inputs:
 
     @cached_property
     def project(self) -> Path:
-        """The folder that has the settings, and is built by default."""
+        """The main project's folder. The settings are read from it, and it is built if the user names no wheel."""
         request = self._request
         if not request.may_look_above:
             return request.project
         if folder := project_around(request.project):
             return folder
-        # In a monorepo, one pytest.ini at the top serves the projects below it.
+        # In a monorepo, pytest's rootdir may be the top folder, which has a pytest.ini but is not a project. Look for
+        # the project from the working directory instead.
         if request.here.is_relative_to(request.project) and (folder := project_around(request.here)):
             return folder
         return request.project
@@ -154,20 +162,13 @@ class Inputs:
             )
         for path in unread_settings(self.project):
             self._host.remark(f"the settings in {path} are not read; put them in [tool.wheelcheck] in pyproject.toml")
-        folders = [request.here]
-        for target in targets:
-            if target.planned.form.kind == "wheel":
-                folders.append(Path(target.planned.form.location).parent)
-        if settings.source:
-            folders.append(settings.root / settings.source)
-        used_or_mentioned = {target.settings.file for target in targets} | {settings.file}
-        for folder in dict.fromkeys(folders):
-            file = _settings_file_around(folder)
-            if file and file not in used_or_mentioned:
-                used_or_mentioned.add(file)
-                self._host.remark(
-                    f"[tool.wheelcheck] in {file} is not used here; name that file with {request.names.config}"
-                )
+        forms = [target.planned.form for target in targets]
+        wheels = [Path(form.location) for form in forms if form.kind == "wheel"]
+        in_use = {target.settings.file for target in targets}
+        for file in unused_settings_files(request.here, wheels, settings, in_use):
+            self._host.remark(
+                f"[tool.wheelcheck] in {file} is not used here; name that file with {request.names.config}"
+            )
 
     @cached_property
     def log(self) -> Path | None:
@@ -202,10 +203,12 @@ class Inputs:
                 for planned in plan(text, settings, sources.base):
                     plans[planned.key] = planned
         except WheelcheckError as error:
-            # The message says what named the SOURCE, since the user may not know that a variable is set.
+            # Start the message with the option, variable or setting that supplied the bad value, since the user may not
+            # know that a variable is set.
             culprit = "no wheel was named, so the project is built" if sources.is_default else sources.named_by
             raise WheelcheckError(f"{culprit}: {error}" if culprit else str(error)) from None
-        # TOX_PACKAGE and the `wheel` setting also apply inside cibuildwheel, where a build would replace its wheel.
+        # TOX_PACKAGE or the `wheel` setting may name a project to build. Inside cibuildwheel that is refused, because
+        # the checks would run on a new build instead of the wheel that cibuildwheel made.
         if sources.named_by in (_BY_TOX, _BY_SETTING) and any(planned.builds for planned in plans.values()):
             self._refuse_inside_cibuildwheel(f"{sources.named_by} names a source to build")
         ids = _unique_ids(list(plans.values()))
@@ -234,7 +237,7 @@ class Inputs:
 
     @cached_property
     def _expanded_sources(self) -> list[str]:
-        """The SOURCEs, with each workspace replaced by its members."""
+        """The SOURCE arguments, with the root folder of a workspace replaced by the folders of its projects."""
         sources = self._sources
         # A shell's `dist/*` also gives files such as x.whl.log and x.tar.gz.asc, which are left out.
         companions = tuple(f"{text}." for text in sources.texts if text.endswith((".whl", *SDIST_SUFFIXES)))
@@ -277,7 +280,8 @@ class Inputs:
         """The project folder that tox made its package from, or None unless tox's package is under test."""
         if self.named_by != _BY_TOX:
             return None
-        # With `change_dir`, the tests may run outside the checkout. By default, tox's work folder is inside it.
+        # With tox's `change_dir`, the tests may run outside the checkout. So the project is also looked for above tox's
+        # work folder (.tox), which is inside the checkout by default.
         tox_folder = Path(self._request.environment.get("TOX_WORK_DIR", self.project))
         for start in (self.project, tox_folder):
             folder = project_around(start)
@@ -287,7 +291,10 @@ class Inputs:
 
     @property
     def is_release(self) -> bool:
-        """Whether the wheels stand for a whole release: a wheelhouse, or several that were built elsewhere."""
+        """Whether the wheels are treated as a complete release.
+
+        That is the case if the user gave a folder or a glob, or several wheels that wheelcheck does not build itself.
+        """
         plans = [target.planned for target in self.targets]
         if self.named_by == _BY_TOX:
             return False
@@ -312,6 +319,11 @@ class Inputs:
 
     @cached_property
     def _sources(self) -> _Sources:
+        """What the user asked to check.
+
+        The first of these that is set wins: the command line, WHEELCHECK_WHEEL, TOX_PACKAGE, the `wheel` setting. If
+        none is set, the project is built.
+        """
         request = self._request
         if request.sources:
             texts = tuple(_nonempty_text(source) for source in request.sources)
@@ -357,13 +369,6 @@ def _named_log(given: Path, wheel: Path) -> Path:
     return log
 
 
-def _settings_file_around(start: Path) -> Path | None:
-    with suppress(WheelcheckError, OSError):  # This run does not use those settings, so a fault in them is no error.
-        if folder := project_around(Path(os.path.normpath(start))):
-            return load_settings(folder).file
-    return None
-
-
 def absolute(text: str, base: Path) -> Path:
     # A shell does not expand the ~ in --option=~/path, so it is expanded here.
     return Path(os.path.normpath(base / os.path.expanduser(text)))  # noqa: PTH111 - never raises
@@ -376,7 +381,10 @@ def _nonempty_text(given: Given) -> str:
 
 
 def _unique_ids(plans: list[Planned]) -> list[str]:
-    """Return the shortest unique id for each plan: its label, or else its name, or else its name and a number."""
+    """Return a unique test id for each planned wheel.
+
+    The id is the wheel's short label if that is unique. Otherwise it is the full name, with a number if needed.
+    """
     label_counts = Counter(planned.label for planned in plans)
     names = []
     for planned in plans:

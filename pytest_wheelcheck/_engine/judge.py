@@ -64,9 +64,10 @@ def run_rules(under_test: WheelUnderTest, selection: Selection, others: Sequence
 
 
 def _upload_rules_to_skip(under_test: WheelUnderTest, selection: Selection) -> list[Rule]:
-    """Return the upload rules that do not apply, because the wheel was built only to check a given sdist.
+    """Return the rules of the pypi profile to skip for a wheel that was built only to check a given sdist.
 
-    Nobody uploads such a wheel. The sdist has the same metadata, so the rules on METADATA still run.
+    Nobody uploads such a wheel, so rules on the wheel file do not apply. Rules on METADATA still run, because the sdist
+    has the same metadata. So does a rule that the user selected by name.
     """
     if not under_test.is_from_sdist:
         return []
@@ -108,7 +109,10 @@ def run_rule(under_test: WheelUnderTest, rule: Rule) -> Outcome:
 def outcome_of(
     rule: Rule, evidence: AnyEvidence, settings: Settings, in_archive: Callable[[str], str] = str
 ) -> Outcome:
-    """Run a rule, and apply the exceptions in the settings. `in_archive` fills in the placeholders of a glob."""
+    """Run a rule, and remove the problems that `accept` or `per-file-ignores` matches.
+
+    `in_archive` expands the placeholders in a glob of `per-file-ignores`, such as {dist_info}.
+    """
     problems: list[Problem] = []
     reason, met_damage = None, False
     try:
@@ -170,12 +174,14 @@ def _wanted_changes(
 
 
 def _judge(evidence: Evidence, selection: Selection, settings: Settings) -> Verdict:
+    """Run the selected rules on one wheel, and return the verdict. A damaged wheel always gets an error."""
     wheel = evidence.wheel
     outcomes = {rule.name: outcome_of(rule, evidence, settings, wheel.expand) for rule in selection.rules}
     verdict = Verdict(wheel.filename, tuple(outcomes.values()), settings.fail_on)
     is_damaged = wheel.has_shown_damage or any(outcome.met_damage for outcome in verdict.outcomes)
     if not is_damaged:
-        # If nothing at all was checked, any skip is an error, as it is for a rule that was selected by name.
+        # Normally a skipped rule is an error only if the user selected it by name. If every rule was skipped, treat
+        # them all that way, so that a run which checked nothing cannot pass.
         checks_something = verdict.ran or selection.running
         named = selection.named if checks_something else frozenset(outcomes)
         require_named(wheel.filename, verdict.outcomes, selection._replace(named=named))
@@ -218,6 +224,7 @@ def _require_readable(evidence: AnyEvidence) -> None:
 def _findings(
     name: str, severity: Severity, fix: str, problems: Iterable[Problem], evidence: AnyEvidence
 ) -> tuple[Finding, ...]:
+    """Turn problems into findings, with each hint adapted to the place where the project declares its metadata."""
     backend = evidence.backend if isinstance(evidence, Evidence) else None
     owner = _owner_of(evidence)
     findings = []

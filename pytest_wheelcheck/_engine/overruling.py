@@ -46,6 +46,7 @@ def overruled(verdict: Verdict, under_test: WheelUnderTest, selection: Selection
 
 
 def _revised(outcome: Outcome, venv: Venv, survey: ImportSurvey) -> Outcome:
+    """Return the outcome with each finding that the installed wheel disproves lowered to a note."""
     if outcome.name not in _PREDICTING_RULES:
         return outcome
     findings = []

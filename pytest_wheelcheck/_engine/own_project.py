@@ -1,4 +1,4 @@
-"""The project folder that a wheel or sdist on disk belongs to, when nobody has named one."""
+"""Finding the project folder that a wheel or sdist file belongs to, when the user has not named the folder."""
 
 from __future__ import annotations
 
@@ -18,10 +18,11 @@ from .._wheel.tags import parse_filename
 
 
 class OwnProjects:
-    """A search for a file's project, among the projects around the run's folders and the members of their workspaces.
+    """Finds the project folder that a wheel or sdist file belongs to.
 
-    A project's settings can ask for code to be run. So the project around a file counts only if it lies in the
-    same git repository as the run. The settings that lie beside a stranger's download are never read.
+    It looks at the nearest project at or above each of `folders_of_the_run`, and at the members of its workspace. It
+    also looks above the file itself, but only if the file is in the same git repository as the run. A project's
+    settings can ask for code to be run, so settings next to an untrusted download must never be read.
     """
 
     def __init__(self, folders_of_the_run: Sequence[Path]) -> None:
@@ -31,7 +32,8 @@ class OwnProjects:
     def project_of(self, file: Path) -> Path | None:
         """Return the folder of the project whose name is in the filename of a wheel or sdist.
 
-        If no project declares that name, return a project around the run whose name is only known after a build.
+        Some projects compute their name during the build, as a setup.py can. If no project declares the name, return
+        such a project at or above the run's folders, since it may be the right one.
         """
         name = _project_name_in(file.name)
         if name is None:

@@ -46,7 +46,11 @@ class Passes:
                 self._notes_by_rule = load(json.loads((entry.folder / _FILE).read_bytes()))
 
     def cached(self, rule: Rule) -> Rule:
-        """Return a copy of the rule that replays its cached result, or else runs and records a pass."""
+        """Return a copy of the rule that uses the cache.
+
+        The copy yields the cached notes if the wheel has passed the rule before. Otherwise it runs the rule, and
+        records the result if the wheel passes.
+        """
         if not (self._key and rule.reads_wheel_alone):
             return rule
         return rule._replace(check=partial(self._check, rule))
@@ -94,7 +98,8 @@ def key_of_contents(archive: Archive, *parts: object) -> str:
     """Return the cache key for a result that depends only on a wheel's bytes, or "" if it should not be cached."""
     if archive.path.stat().st_size < _SMALLEST_WHEEL:
         return ""
-    # The first opening records the file's status, which shows below whether it was replaced while it was hashed.
+    # Opening the archive for the first time records its stat() result. That is compared with a new stat() below, to
+    # detect a file that was replaced while it was being hashed.
     archive.open().close()
     digest = _hashes.get(archive) or file_hash(archive.path)
     if not is_the_file_that_was_read(archive):

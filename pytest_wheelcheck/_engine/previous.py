@@ -70,9 +70,10 @@ class PreviousRelease:
         return False
 
     def refuse_itself(self, previous: WheelFile) -> WheelFile:
-        """Return the previous release that the user named, unless it is the wheel under test or a copy of it.
+        """Return `previous`, or raise if the user gave the wheel under test, or a copy of it, as its previous release.
 
-        A wheel that we built may equal the published one. That shows that the build is reproducible, and is no mistake.
+        A wheel that wheelcheck built may be identical to the published one. That only shows that the build is
+        reproducible, so it is allowed.
         """
         is_copy = not self._origin.was_built and self._is_identical(previous)
         if previous.path == self._wheel.path or is_copy:
@@ -82,7 +83,10 @@ class PreviousRelease:
         return previous
 
     def from_source(self, source: str, base: Path) -> WheelFile:
-        """Return the wheel of a SOURCE that is best compared with the wheel under test."""
+        """Return the wheel to compare with, from a `source` that the user named, such as a folder of older wheels.
+
+        If `source` has several wheels, the one that best matches the wheel under test is chosen.
+        """
         return _open(self._releases().from_source(identity_of(self._wheel), source, self._project_settings, base))
 
     def last_published(self) -> WheelFile | None:
@@ -102,10 +106,10 @@ class PreviousRelease:
         return printable(f"this is a first release: there is no {wheel.name} below {wheel.version} at {asked}")
 
     def as_evidence(self, others: Sequence[PreviousRelease]) -> tuple[WheelFile | None, str]:
-        """Return the previous wheel, and the reason to show if there is none.
+        """Return the previous wheel or None, and the message to show if it is None.
 
-        If the previous release has no wheel for this platform, that is an error, unless another wheel of the same
-        project has a previous wheel. The platform is then taken to be new.
+        The previous release may have no wheel for this platform. If one of `others` in the same project does have a
+        previous wheel, this platform is assumed to be new. Otherwise `NoCounterpart` is raised.
         """
         try:
             previous = self.get()

@@ -31,7 +31,7 @@ __tracebackhide__ = hide_expected
 
 
 class SdistTarget(NamedTuple):
-    """An sdist under test: a `file` that was given, or the one that is built on the way to the wheel of `target`."""
+    """An sdist to check. Either `file` is an sdist that the user gave, or `target` is a wheel whose build makes one."""
 
     id: str
     settings: Settings
@@ -68,7 +68,8 @@ class ReleaseRun:
         verdicts = self._wheel_verdicts()
         verdicts += [self.sdist_verdict(sdist) for sdist in self.sdist_targets()]
         _require_some_check([*verdicts, *failures])
-        # After a failed build, an exception that looks unused may be meant for the missing wheel.
+        # If a build failed, do not report unused entries of `accept` and `per-file-ignores`. They may be meant for the
+        # wheel that could not be built.
         if self.checks_exceptions and not failures:
             unused = self._unused_exceptions_in(verdicts)
             verdicts[0] = verdicts[0]._replace(outcomes=(*verdicts[0].outcomes, unused))
@@ -97,11 +98,14 @@ class ReleaseRun:
 
     @property
     def checks_exceptions(self) -> bool:
-        """Whether `unused-exception` is selected, and there is an entry for it to check."""
+        """Whether the rule `unused-exception` is selected, and `accept` or `per-file-ignores` has an entry to check."""
         return bool(self.selection.for_settings and self._rules_with_exceptions())
 
     def unused_exceptions(self) -> Outcome:
-        """Run `unused-exception` alone. The wheel's code runs only if an entry names a check that runs it."""
+        """Run the rule `unused-exception`, for pytest, which has a separate test for it.
+
+        The wheel's code is run only if an entry of `accept` or `per-file-ignores` names a check that runs it.
+        """
         run, names = self._run, self._rules_with_exceptions()
         files = []
         for target in run.targets():
@@ -120,9 +124,10 @@ class ReleaseRun:
         return names
 
     def release_checks(self) -> list[str]:
-        """Return the names of the release rules that get an outcome.
+        """Return the names of the release rules to report on. Those are the rules that look at all the files together.
 
-        For a single wheel, those are only the rules that the user selected by name, or asked for with `previous`.
+        With a single wheel, such a rule is listed only if the user selected it by name, or if it compares with the
+        previous release and `previous` is set.
         """
         self._require_sdist_for_named_rules()
         selection = self.selection
@@ -165,7 +170,12 @@ class ReleaseRun:
         return self._once(key, run_rules)
 
     def sdist_for(self, target: Target) -> SdistUnderTest:
-        """Return a target's sdist: the one that was named, that tox or we built, or that lies beside the wheel."""
+        """Return the sdist that belongs to a wheel under test.
+
+        If the wheel is built from an sdist that the user or tox supplied, that is the sdist. If wheelcheck builds the
+        project, it is the sdist of that build. Otherwise it is looked for, by name and version, among the sdists on the
+        command line and in the wheel's folder.
+        """
         form = target.planned.form
         if form.kind == "sdist":
             tox_checkout = self._inputs.tox_checkout
@@ -178,7 +188,7 @@ class ReleaseRun:
         return self._open(_sdist_of(under_test.wheel, [*self._inputs.sdists, *beside]), under_test.origin.checkout)
 
     def verdict_of_failure(self, failure: BuildFailed) -> Verdict:
-        """Return a failed build as a verdict, for the formats that programs read."""
+        """Return a failed build as a verdict, so that JSON and the other machine-readable formats can report it."""
         name = "the previous release"
         for target in self._run.targets():
             if attempt(partial(self._run.under_test, target)) is failure:
@@ -266,15 +276,16 @@ class ReleaseRun:
 
     @property
     def _is_release(self) -> bool:
-        """Whether the files are a whole release. One named wheel together with its sdist counts as one."""
+        """Whether the files are treated as a complete release. A single wheel is enough if an sdist was given too."""
         return self._inputs.is_release or (bool(self._inputs.sdists) and self._inputs.names_a_wheel)
 
     @property
     def _is_whole_upload(self) -> bool:
-        """Whether all the wheels of a folder are checked for upload, even if `dist/*.whl` matched only one."""
+        """Whether the pypi profile is on and every wheel of the folder is under test, even if there is only one."""
         return self._inputs.settings.profile == "pypi" and self._inputs.has_every_wheel
 
     def _judge_releases(self) -> dict[WheelUnderTest, list[Outcome]]:
+        """Run the release rules once for each project, or skip them if the files are not a complete release."""
         checks, selection = self.release_checks(), self.selection
         wheels_under_test = self._run.available_wheels() if checks else []
         if not wheels_under_test:

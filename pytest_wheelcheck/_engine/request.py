@@ -16,7 +16,7 @@ NO_SIBLINGS = "there is no other wheel of this release"
 
 
 class OptionNames(NamedTuple):
-    """How the user gives each input in this front end, so that a message names an option that exists."""
+    """The spelling of each option, for use in messages. The pytest plugin and the command spell them differently."""
 
     wheel: str = '--wheelcheck-wheel="{wheel}"'
     wheelhouse: str = "--wheelcheck-wheel=wheelhouse"
@@ -35,7 +35,11 @@ class OptionNames(NamedTuple):
 
     @property
     def missing_inputs(self) -> dict[str, str]:
-        """A map from each skip reason that only means "this input was not given" to the short name of that input."""
+        """A map from each skip reason that means "an input was not given" to what the user has to supply.
+
+        For example, "there is no build log; ..." maps to "--wheelcheck-log=PATH". Reports use this to sum up such skips
+        in one line.
+        """
         return {
             self.no_previous: self.previous,
             self.no_listing: f"{self.previous} from an index",

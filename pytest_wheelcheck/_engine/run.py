@@ -36,7 +36,8 @@ __tracebackhide__ = hide_expected
 class Run:
     """The wheels of one run, each built or fetched once, and the results of their checks.
 
-    The command asks for a wheel's whole `verdict`. pytest asks for the `outcome` of each check, as a test.
+    A "target" is a wheel that the run was asked to check. The command calls `verdict` to get all the results for a
+    target. pytest has a test for each check, so it calls `outcome` for one result at a time.
     """
 
     def __init__(self, request: Request, host: Host) -> None:
@@ -69,15 +70,21 @@ class Run:
         return self._once(("target", target.id), open_wheel)
 
     def own_targets(self) -> list[Target]:
-        """Return the targets without the other members of a workspace. Fixtures and most commands use only these."""
+        """Return the wheels to check, without those that were added only because they share the project's workspace.
+
+        Fixtures and most commands use only these.
+        """
         return [target for target in self.targets() if not target.is_other_member]
 
     def own_wheels(self) -> list[WheelUnderTest]:
-        """Return the wheel of each of the `own_targets`."""
+        """Build or fetch the wheels that `own_targets` returns."""
         return [self.under_test(target) for target in self.own_targets()]
 
     def obtain(self, key: str, planned: Planned, named_by: str) -> WheelUnderTest:
-        """Build or fetch a wheel that is not a target. That is tried once for each key, even if it fails."""
+        """Build or fetch an extra wheel that is not among those the run was asked to check.
+
+        The result is cached by `key`. So is an error, so that a failed build is not repeated.
+        """
 
         def open_wheel() -> WheelUnderTest:
             found = self._build_or_fetch(key, planned, named_by)
@@ -86,7 +93,7 @@ class Run:
         return self._once(("other", key), open_wheel)
 
     def built_sdist(self, under_test: WheelUnderTest) -> Path:
-        """Return the sdist that one of our builds made, or started from."""
+        """Return the path of the sdist that wheelcheck built this wheel from. Raises if the build used no sdist."""
         origin = under_test.origin
         if origin.sdist is None:
             raise WheelcheckError(f"{under_test.wheel.filename} was built without an sdist; see `mode` in the settings")
@@ -180,7 +187,10 @@ class Run:
         return under_test
 
     def _expectations(self, target: Target, selection: Selection) -> list[str]:
-        """Return the expectations to report for a wheel. `covers` is about all wheels, so only the first has it."""
+        """Return the names of the expectations (the `expect-*` checks) to report for a wheel.
+
+        `expect-covers` checks all the wheels together, so it is reported with the first wheel only.
+        """
         is_first = target is self._targets_with_same_settings(target)[0]
         names = (*selection.expectations, *selection.left_out, *selection.empty)
         if is_first:
@@ -199,7 +209,8 @@ class Run:
                 if not verdict.has_errors:
                     raise
                 outcomes.append(Outcome(name, not_checked=error.reason))
-            except BuildFailed as failure:  # `imports` needs another member of the workspace, whose build failed.
+            except BuildFailed as failure:
+                # `expect-imports` installs the other projects of the workspace, and one of them failed to build.
                 outcomes.append(Outcome(name, not_checked=_first_line(failure)))
         outcomes += self._running_outcomes_or_skips(verdict, target, selection)
         unused = (*self._unused_inputs(selection), *self._unused_overrides(target))
@@ -207,11 +218,15 @@ class Run:
         return verdict._replace(outcomes=(*outcomes, *verdict.outcomes, *unused), overview=overview)
 
     def _running_outcomes_or_skips(self, verdict: Verdict, target: Target, selection: Selection) -> Iterator[Outcome]:
-        """Yield the outcomes of the rules that run the wheel, or skips if a reported error keeps them from running."""
+        """Yield the outcomes of the rules that install the wheel and run its code.
+
+        If the installation fails and the report already has an error, these rules are listed as skipped.
+        """
         try:
             yield from self._running_outcomes(target)
         except WheelcheckError as error:
-            # The verdict's errors most likely explain why the wheel cannot be installed. Raising would lose them.
+            # An error in the verdict, or a failed build of another project, probably explains why the wheel cannot be
+            # installed. Raising here would hide the report that shows that error.
             is_reported_build = isinstance(error, BuildFailed) and bool(self._left_out)
             is_reported = verdict.has_errors or is_reported_build
             if isinstance(error, CannotRunHere) or not is_reported:
@@ -233,7 +248,10 @@ class Run:
                     yield Outcome(rule.name, not_checked=f"no selected rule uses --{need}")
 
     def _unused_overrides(self, target: Target) -> Iterator[Outcome]:
-        """Yield a skip for each expectation of an override that fits no wheel. Only the first wheel reports these."""
+        """Yield a skipped outcome for each expectation that is set in an override whose `match` fits no wheel.
+
+        To avoid repeats, these are reported with the first wheel only.
+        """
         targets = self._targets_with_same_settings(target)
         if target is not targets[0]:
             return
@@ -268,9 +286,10 @@ class Run:
         return [other for other in self.targets() if other.settings is target.settings]
 
     def _local_wheels(self) -> list[WheelFile]:
-        """Return the local wheels that may serve as dependencies.
+        """Return the run's wheels, which may be installed as each other's dependencies.
 
-        A project whose build failed raises here. Otherwise its published release would be installed instead.
+        This raises if one of the run's projects failed to build. Leaving that project out would make the installer take
+        its published release, and the checks would run against the wrong code.
         """
         projects = [target for target in self.inputs.targets if target.planned.form.kind == "project"]
         needed = {target.id: target for target in (*self.targets(), *projects)}

@@ -45,7 +45,9 @@ def run_rules(under_test: WheelUnderTest, selection: Selection) -> tuple[Outcome
     if reason := why_skipped(under_test):
         return tuple(judge.skipped_outcomes(selection.running, reason))
     if install_failed not in selection.running:
-        under_test.environments.shared()  # No selected rule would report a failed installation, so it is raised here.
+        # `install-failed` is not selected, so no rule would report a failed installation. Install now, so that a
+        # failure raises.
+        under_test.environments.shared()
     outcomes = [judge.run_rule(under_test, rule) for rule in selection.running]
     rules_with_findings = {outcome.name for outcome in outcomes if outcome.findings}
     if install_failed.name in rules_with_findings or selection.running == (install_failed,):
@@ -54,7 +56,8 @@ def run_rules(under_test: WheelUnderTest, selection: Selection) -> tuple[Outcome
     if survey.is_empty and not any(_has_imported_something(peer) for peer in under_test.peers()):
         raise WheelcheckError(printable(f"{under_test.wheel.filename}: nothing could be imported: {survey}"))
     if survey.failed_modules and import_failed not in selection.running:
-        # An entry point whose module is broken would otherwise be reported by no rule.
+        # `entry-point-failed` skips an entry point whose module does not import, and leaves it to `import-failed`. That
+        # rule is not selected, so raise, or the broken entry point would go unreported.
         for outcome in outcomes:
             if outcome.not_checked and not outcome.findings:
                 raise WheelcheckError(f"cannot run {outcome.name}: {outcome.not_checked}")

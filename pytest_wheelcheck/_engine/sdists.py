@@ -35,10 +35,11 @@ __tracebackhide__ = hide_expected
 
 
 class SdistUnderTest:
-    """An sdist, and what there is to compare it with.
+    """An sdist, with the source and the wheels that it can be compared with.
 
-    `checkout` is the folder that it was built from, if that is known. Otherwise it is compared with `own_project`.
-    `wheels` returns the wheels to compare it with, and `built_from_it` is true if they were built from this file.
+    `checkout` is the folder that the sdist was built from, if that is known. `own_project` is the fallback: the folder
+    of a project of the same name that wheelcheck is running in. `wheels` returns the wheels to compare with, and
+    `built_from_it` is true if they were built from this sdist.
     """
 
     def __init__(
@@ -67,7 +68,11 @@ class SdistUnderTest:
         self._built_from_it = built_from_it
 
     def source(self, named: Path | None = None) -> SourceTree:
-        """Return the named folder, or else the one that the sdist was built from, or else the project under test."""
+        """Return the source to compare with, or raise if it does not match the sdist.
+
+        The first of these is used: `named`, the `source` setting, the folder that the sdist was built from, the project
+        under test.
+        """
         path = named or self._source_path or self._own_project or self.settings.root
         source_or_reason = self._open(path)
         if isinstance(source_or_reason, str):
@@ -75,6 +80,7 @@ class SdistUnderTest:
         return source_or_reason
 
     def evidence(self, *, is_by_product: bool = False) -> SdistEvidence:
+        """Gather the inputs of the sdist's rules. For each input that is absent, record the reason."""
         sdist = self.sdist
         why_absent: dict[RuleInput, str] = {
             "source": self._options.no_source,
@@ -159,7 +165,8 @@ def run_rules(under_test: SdistUnderTest, selection: Selection, *, is_by_product
         unselected = Outcome(sdist_corrupt.name, not_checked="no selected rule applies to an sdist")
         return Verdict(sdist.filename, (unselected,), settings.fail_on, overview)
     if under_test.is_damaged:
-        # A damaged sdist fails whatever is selected. The other rules are skipped, since they would only repeat that.
+        # A damaged sdist is an error even if `sdist-corrupt` is not selected. The other rules are skipped, since they
+        # would only report the same damage.
 
         outcomes = [judge.outcome_of(sdist_corrupt, SdistEvidence(sdist), Settings())]
         for rule in selection.for_sdists:

@@ -23,7 +23,8 @@ class Selection(NamedTuple):
     """The checks that are to run, and those that were configured and will not."""
 
     rules: tuple[Rule, ...]  # The rules that read a wheel.
-    named: frozenset[str] = frozenset()  # These were selected by their own names, and may not be skipped.
+    # The user selected these checks by exact name, not by a glob, so skipping one is an error.
+    named: frozenset[str] = frozenset()
     expectations: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()  # These expectations are set, but not selected.
     empty: tuple[str, ...] = ()  # These expectations are set to an empty list.
@@ -32,7 +33,7 @@ class Selection(NamedTuple):
     for_sdists: tuple[Rule, ...] = ()
     for_releases: tuple[Rule, ...] = ()
     for_settings: tuple[Rule, ...] = ()
-    ignored: tuple[str, ...] = ()  # The `ignore` setting has turned these off.
+    ignored: tuple[str, ...] = ()  # The names of the checks that the `ignore` setting turned off.
 
     @property
     def checks_a_file(self) -> bool:
@@ -88,7 +89,7 @@ def _names_in_group(group: str | None) -> list[str]:
 
 
 def rules_named(names: Iterable[str], subject: RuleSubject = "wheel") -> tuple[Rule, ...]:
-    """Return the rules for one kind of subject that the names or globs match."""
+    """Return the rules that the names or globs match, among those that check a `subject` such as 'wheel' or 'sdist'."""
     wanted = expand(names)
     rules = []
     for rule in ALL_RULES:

@@ -36,7 +36,9 @@ def rules_with_exceptions(settings: Settings) -> set[str]:
 def unused_exceptions(files: Sequence[FileOutcomes]) -> Outcome:
     """Return the outcome of the rule `unused-exception` for all the files of a run."""
     used: set[str] = set()
-    skipped: set[str] = set()  # A rule that was skipped for one file might have needed its entry there.
+    # These rules were skipped for at least one file. Their entries are never reported as unused, since an entry might
+    # have matched a finding in that file.
+    skipped: set[str] = set()
     for file in files:
         for outcome in file.outcomes:
             used.update(excused.entry for excused in outcome.excused)
@@ -63,7 +65,9 @@ def with_unused_of_wheel(verdict: Verdict, under_test: WheelUnderTest, selection
     names = rules_with_exceptions(under_test.settings)
     if not (names and selection.for_settings and under_test.is_target):
         return verdict
-    if under_test.origin.sdist:  # The sdist may need the entry, and this call does not check the sdist.
+    # The wheel has an sdist, which is not checked here. An entry for a rule that also checks sdists may be meant for
+    # that sdist, so it is not reported.
+    if under_test.origin.sdist:
         names -= _FOR_SDISTS
     files = [FileOutcomes(under_test.settings, _outcomes_named(verdict.outcomes, names))]
     outcome = unused_exceptions(files)
@@ -85,7 +89,10 @@ def _outcomes_of_other_wheels(under_test: WheelUnderTest, selection: Selection, 
 
 
 def with_unused_of_sdist(verdict: Verdict, settings: Settings, selection: Selection) -> Verdict:
-    """Add `unused-exception` to the verdict on one sdist, for the entries that no wheel can need."""
+    """Add the outcome of `unused-exception` to an sdist's verdict.
+
+    Entries for rules that also check wheels are left out, since they may be meant for a wheel.
+    """
     names = rules_with_exceptions(settings) - _FOR_WHEELS
     if not (names and selection.for_settings):
         return verdict
@@ -94,7 +101,10 @@ def with_unused_of_sdist(verdict: Verdict, settings: Settings, selection: Select
 
 
 def notes_of_unused(verdict: Verdict) -> list[Finding]:
-    """Return the findings of `unused-exception` that do not fail, which a passing assertion would not show."""
+    """Return the findings of `unused-exception` that are not severe enough to fail.
+
+    An assertion that passes shows nothing, so the caller saves these for pytest's summary.
+    """
     notes = []
     for finding in verdict.findings:
         if finding.rule == unused_exception.name and finding not in verdict.failing:

@@ -1,4 +1,4 @@
-"""The result of a run, which accounts for every check that was asked for."""
+"""The results of a run. Every requested check gets an outcome: it passed, it has findings, or it was skipped."""
 
 from __future__ import annotations
 
@@ -16,7 +16,11 @@ from .._mending.wanted_change import WantedChange
 
 
 class Excused(NamedTuple):
-    """A finding's subject that an entry of a setting kept out of the report. `ignore` excuses a whole rule instead."""
+    """A record of something that a setting suppressed.
+
+    For `accept` and `per-file-ignores`, `entry` is the entry that matched, and `subject` is the path or name that it
+    matched. `ignore` turns off a whole rule, so its records have no subject.
+    """
 
     setting: Literal["accept", "per-file-ignores", "ignore"]
     entry: str
@@ -39,7 +43,8 @@ class Outcome(NamedTuple):
     findings: tuple[Finding, ...] = ()
     not_checked: str | None = None
     remark: str = ""
-    is_of_release: bool = False  # The check is about all the files of a project, and is reported with this one.
+    # The check looks at all the files of a project together. Its outcome is stored in the verdict of one of them.
+    is_of_release: bool = False
     met_damage: bool = False  # The check stopped at a damaged part of the archive.
     # These are the findings that an edit of the build configuration may fix, each with the change that it needs.
     wanted_changes: tuple[tuple[Finding, WantedChange], ...] = ()

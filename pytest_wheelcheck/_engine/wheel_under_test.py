@@ -1,4 +1,4 @@
-"""A wheel under test, and what there is to compare it with: its log, its source, its last release, its siblings."""
+"""A wheel under test, with its build log, its source, its previous release and the other wheels of its release."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ __tracebackhide__ = hide_expected
 
 
 class TargetContext(NamedTuple):
-    """What a run knows about one of its targets. Calling `peers` or `local_wheels` may start a build."""
+    """The context of a wheel that the run was asked to check. Calling `peers` or `local_wheels` may start a build."""
 
     peers: Callable[[], Sequence[WheelUnderTest]]  # These are all the run's wheels, including this one.
     local_wheels: Callable[[], Sequence[WheelFile]]  # These may be installed as its dependencies.
@@ -51,11 +51,14 @@ class TargetContext(NamedTuple):
 
 
 class WheelUnderTest:
-    """A wheel, and the evidence for its checks. Each piece of evidence is gathered only when a check needs it.
+    """A wheel, and the inputs of its checks. Each input is gathered only when a check needs it.
 
-    `target` is None for a wheel that a test opened, built or fetched by itself. The `source` setting is meant for
-    the run's targets, so for a target it is an error if that source does not match the wheel. `own_project` is only
-    a guess, so if that does not match, the comparison is skipped.
+    `target` is set for a wheel that the run was asked to check. It is None for a wheel that a test opened, built or
+    fetched by itself.
+
+    The user sets `source` for the wheels that the run checks, so it is an error if that source does not match such a
+    wheel. `own_project` is a folder that wheelcheck found by itself, so if it does not match, the comparison with the
+    source is only skipped.
     """
 
     def __init__(
@@ -84,13 +87,14 @@ class WheelUnderTest:
             )
         else:
             self.environments = Environments(self.wheel, project_settings.root, host)
-        # The matchers collect these, for the front end to show.
+        # The `assert_*` methods record here what they skipped, what the settings suppressed, and which entries of the
+        # settings were unused. pytest shows these in its summary.
         self.skipped: dict[str, str] = {}
         self.excused: set[Excused] = set()
         self.unused_exceptions: list[Finding] = []
 
     def peers(self) -> Sequence[WheelUnderTest]:
-        """Return all the run's wheels if this is one of them, and otherwise none."""
+        """Return all the wheels that the run checks, including this one. A wheel that a test opened has no peers."""
         return self._target.peers() if self._target else ()
 
     @cached_property
@@ -108,7 +112,7 @@ class WheelUnderTest:
 
     @property
     def is_from_sdist(self) -> bool:
-        """Whether we built it from an sdist that was given, by the user or by tox."""
+        """Whether wheelcheck built this wheel from an sdist that the user or tox supplied."""
         origin = self.origin
         return origin.was_built and origin.sdist is not None and (origin.checkout is None or origin.by_tox)
 
@@ -193,7 +197,11 @@ class WheelUnderTest:
         return read_log(self.log_path, self._project_settings).part_for(self.wheel.filename, backend_step)
 
     def source(self, named: Path | None = None) -> SourceTree:
-        """Return the named source, or else the one that the wheel was built from, or else the project under test."""
+        """Return the source to compare with, or raise if none matches the wheel.
+
+        The first of these is used: `named`, the `source` setting, the folder that the wheel was built from. Without any
+        of them, the project under test is tried, and then the wheel's sdist.
+        """
         root, filename = self.settings.root, self.wheel.filename
         named = named or self._source_path
         project = self.own_project
@@ -216,9 +224,10 @@ class WheelUnderTest:
         return self.settings.previous
 
     def _log_as_evidence(self) -> Reading:
-        """Return the log, or raise if the user named a log that shows no build at all.
+        """Return the build log for the rules. Raises if the user named a log that shows no build at all.
 
-        The log of another wheel or of a failed build is returned, because rules report those.
+        The log of another wheel, or of a failed build, does not raise: `log-mismatch` and `log-build-failed` report
+        those.
         """
         log = self.log
         if not self.origin.log_was_named or log.why_unrelated:
@@ -230,8 +239,8 @@ class WheelUnderTest:
     def _why_not_its_source(self, path: Path, source: SourceTree, others: Sequence[WheelUnderTest]) -> str | None:
         """Return the reason why the wheel cannot be compared with this source, or None if it can.
 
-        If the user named the source, a mismatch raises instead, unless it has an innocent cause, such as a wheel
-        without packages.
+        If the user named the source, a mismatch is probably a mistake, so this raises instead. It does not raise if the
+        wheel has no package to compare, or if the source matches another wheel of the run.
         """
         if parity.is_comparable(self.wheel, source):
             reason = self._version_mismatch(path, source)

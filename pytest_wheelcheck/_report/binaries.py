@@ -49,7 +49,7 @@ class Row(NamedTuple):
 
 
 def tables(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, list[Row]]]:
-    """Yield each release's title and rows. Platforms and releases with no floor and no library are left out."""
+    """Yield each release's title and rows. A platform with no minimum system version and no library gets no row."""
     for release, members in by_release(without_by_products(verdicts)).items():
         by_platform: dict[str, list[Overview]] = {}
         for verdict in members:
@@ -93,7 +93,7 @@ def _counterpart(wheel: Overview) -> PreviousWheel | None:
 
 
 def shortened(entries: Sequence[Entry]) -> list[Entry]:
-    """Return every entry that has changed, and the first few of the others, safe to print."""
+    """Return all the changed entries and the first few unchanged ones, with their names escaped for printing."""
     changed = [entry for entry in entries if entry.change]
     unchanged = [entry for entry in entries if not entry.change]
     if len(unchanged) > _MOST_UNCHANGED + 1:
@@ -111,7 +111,10 @@ def _systems_and_processors(tags: Collection[Tag]) -> set[tuple[str, str]]:
 
 
 def _floor_entries(wheels: Sequence[Overview]) -> list[Entry]:
-    """Return an entry for each floor. On one platform, the wheels for different Pythons may have different floors."""
+    """Return an entry for each minimum system version, such as glibc 2.17, that the wheels of one platform need.
+
+    There can be several, since the wheels for different Pythons may need different versions.
+    """
     earlier_floors: dict[Floor, set[Floor]] = {}
     for wheel in wheels:
         floors = floors_of(wheel.tags)

@@ -15,9 +15,11 @@ from .._finding import SEVERITIES, Finding, Location, Severity, clues_of
 from .._wheel.binaries.symbols import module_of
 from .._wheel.layout import is_extension, module_name, parents
 
-# These rules say what the wheel has lost. The rule whose fix is nearest to the cause comes first.
+# These rules report files that are missing from the wheel. If several report the same file, the report shows the
+# earliest in this list, because its hint is the most likely to fix the root cause.
 _LOSS_RULES = ("log-extension-skipped", "source-file-missing", "file-dropped", "platform-contents-differ")
-# These rules say what breaks because a file is absent. For the first group, the finding's paths are the absent files.
+# The next two groups of rules report something that breaks because a file is absent. In the first group, a finding's
+# `paths` are the absent files. In the second, its `clues.absent` has them.
 _NEEDS_ITS_PATHS = ("static-file-missing", "migration-missing", "py-typed-missing")
 _NEEDS_OTHER_FILES = (
     "translation-not-compiled",
@@ -60,7 +62,10 @@ _ORDER = (
 
 
 class Cause(NamedTuple):
-    """The finding whose fix is nearest to the cause, and the findings that follow from that one."""
+    """A finding that is a root cause, and the findings that are only its consequences.
+
+    For example, a module that was not shipped is the root cause of a failed import of that module.
+    """
 
     finding: Finding
     consequences: tuple[Finding, ...] = ()
@@ -113,7 +118,8 @@ def _explanation_of(finding: Finding, earlier: Sequence[Finding], losses: Mappin
         for prediction in earlier:
             if _predicts(prediction, finding):
                 return prediction
-    # Every absent file must be a known loss. Otherwise the report would not give the fix for the others.
+    # The finding is a consequence only if earlier findings report all of its absent files. A consequence is shown
+    # without its hint, so otherwise the user would get no fix for the remaining files.
     causes = [_loss_of(name, losses) for name in _absent_files(finding)]
     return causes[0] if causes and all(causes) else None
 
@@ -133,7 +139,7 @@ def _names_of_lost_files(loss: Finding) -> Iterator[str]:
 
 
 def _loss_of(name: str, losses: Mapping[str, Finding]) -> Finding | None:
-    """Return the finding that reports the loss of a file, a folder or a module, or of a match for a glob."""
+    """Return the finding that reports `name` as missing from the wheel. `name` is a path, a module or a glob."""
     if "*" not in name:
         return losses.get(name)
     for lost_name, loss in losses.items():

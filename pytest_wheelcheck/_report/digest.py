@@ -1,4 +1,4 @@
-"""The short parts that all formats for people share: the verdict, and what has changed since the last release."""
+"""The summary that the text, Markdown and GitHub reports share: the result, and changes since the last release."""
 
 from __future__ import annotations
 
@@ -91,7 +91,10 @@ def _what_was_checked(verdicts: Sequence[Verdict]) -> str:
 
 
 def _count_of_checks(verdicts: Sequence[Verdict]) -> str:
-    """Count the checks that ran, were skipped or were excused. A check counts as skipped only if it ran on no file."""
+    """Return text such as '40 checks run, 3 skipped, 2 accepted'.
+
+    A check counts as skipped only if it ran on none of the files.
+    """
     ran: set[str] = set()
     skipped: set[str] = set()
     excused = []
@@ -116,7 +119,7 @@ def _change_lines(changes_of_wheels: Sequence[Changes]) -> list[str]:
         added_items += changes.added_items
         removed_paths.update(changes.removed)
         added_paths.update(changes.added)
-    # Each list is shortened by itself, so that many removals do not hide the additions.
+    # Removals and additions are truncated separately, so that many removals do not hide the additions.
     lines = [*_diff_lines("-", removed_items, removed_paths), *_diff_lines("+", added_items, added_paths)]
     return lines or [NO_CHANGES]
 

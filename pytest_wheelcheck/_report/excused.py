@@ -9,9 +9,10 @@ from .._text import count
 
 
 def count_of_excused(excused: Iterable[tuple[str, str, str, str]]) -> list[str]:
-    """Return phrases such as '2 accepted'. A subject that is excused in several files counts once.
+    """Return phrases such as '2 accepted' that count what the settings suppressed.
 
-    Each item of `excused` has the fields of an `Excused`.
+    Each item of `excused` is (setting, entry, rule, subject). If a rule's subject, such as a path, is suppressed in
+    several wheels, it counts once.
     """
     distinct = {(setting, rule, subject) for setting, _, rule, subject in excused}
     totals = Counter(setting for setting, _, _ in distinct)

@@ -37,7 +37,10 @@ class _GridPlace(NamedTuple):
 
 
 def grids(verdicts: Sequence[Verdict]) -> Iterator[Grid]:
-    """Yield a grid for each release. A single file gets one only if there is an earlier size to compare with."""
+    """Yield a table of file sizes for each release.
+
+    If only one file was checked, there is a table only if its size can be compared with the previous release.
+    """
     verdicts = without_by_products(verdicts)
     if len(verdicts) > 1 or verdicts[0].overview.previous:
         for title, members in by_release(verdicts).items():
@@ -67,7 +70,10 @@ def label(verdict: Verdict, *, short: bool) -> str:
 
 
 def platform_label(tags: Collection[Tag]) -> str:
-    """Name a wheel's platform without its floor. Of several tags, the one for the most processors decides."""
+    """Return a wheel's platform without its minimum system version: 'manylinux_x86_64' for manylinux_2_17_x86_64.
+
+    If the wheel has several platform tags, the tag that covers the most processors is used.
+    """
     names = [tag.platform for tag in tags]
     widest = max(names, key=lambda name: (len(parse_platform(name).processors), name))
     platform = parse_platform(widest)
@@ -117,7 +123,10 @@ def _in_version_order(python: str) -> list[str]:
 
 
 def _cell(verdict: Verdict) -> str:
-    """Return a file's size, its change in size, and whether it fails. A fault of the whole release marks no file."""
+    """Return a file's cell in the table: its size, the change in size, and FAILED if it failed.
+
+    A finding about the release as a whole does not mark any file as failed.
+    """
     overview = verdict.overview
     text = human_size(overview.size)
     if overview.previous and overview.previous.size:

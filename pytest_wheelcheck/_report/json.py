@@ -38,7 +38,7 @@ def _entry(verdict: Verdict) -> dict[str, object]:
 
 
 def _binaries(overview: Overview) -> dict[str, object]:
-    """Return the key `binaries`, or nothing for a wheel that has neither a floor nor a library."""
+    """Return {'binaries': ...}, or {} for a wheel that has no minimum system version and no library to report."""
     cells = cells_of([overview]) if overview.footprint else {}
     if not any(cells.values()):
         return {}

@@ -90,7 +90,7 @@ def _binaries_table(rows: Sequence[binaries.Row]) -> Iterator[str]:
 
 
 def _entry(entry: binaries.Entry) -> str:
-    """Return a floor or a library as Markdown, in bold if it has changed."""
+    """Return a minimum system version or a library as Markdown, in bold if it changed since the last release."""
     text = escape(str(entry)).strip()
     return f"**{text}**" if entry.change else text
 

@@ -21,7 +21,7 @@ _MOST_NAMED = 4
 
 
 class SharedFinding(NamedTuple):
-    """A cause, with words such as "all 3 wheels" for the files that have it.
+    """A finding with its consequences, and a label such as "all 3 wheels" for the files that have it.
 
     `where` is empty if there is only one file, or if the finding is about the release as a whole.
     """
@@ -36,12 +36,12 @@ class _Fault:
 
     Attributes:
         cause: The fault as the first of those files reports it.
-        holders: The files that have the fault. A fault of the release as a whole has none.
+        affected: The files that have the fault. A fault of the release as a whole has none.
         is_worded_alike: Whether the message is the same for all those files.
     """
 
     cause: Cause
-    holders: list[Verdict] = field(default_factory=list)
+    affected: list[Verdict] = field(default_factory=list)
     is_worded_alike: bool = True
 
 
@@ -49,7 +49,7 @@ def shared_findings(verdicts: Sequence[Verdict]) -> list[SharedFinding]:
     """Return each fault once, by severity. Within a severity, the order is: the release, the sdist, the wheels."""
     sdists_first = sorted(verdicts, key=lambda verdict: verdict.overview.kind != "sdist")
     faults = _faults(sdists_first)
-    faults.sort(key=lambda fault: (SEVERITIES.index(fault.cause.severity), bool(fault.holders)))
+    faults.sort(key=lambda fault: (SEVERITIES.index(fault.cause.severity), bool(fault.affected)))
     return [SharedFinding(fault.cause, _where(fault, verdicts)) for fault in faults]
 
 
@@ -67,19 +67,23 @@ def skip_lines(verdicts: Sequence[Verdict], left_out: Container[str | None] = ()
         names = dict.fromkeys(outcome.name for _, outcome in skips)
         checks = listing(names, most)
         # Verdicts are told apart by their ids, because a verdict may hold dictionaries and have no hash.
-        holders_by_id = {}
+        affected_by_id = {}
         for verdict, outcome in skips:
             if not outcome.is_of_release:
-                holders_by_id[id(verdict)] = verdict
-        holders = list(holders_by_id.values())
-        where = "" if _has_every_wheel(holders, verdicts) else _file_names(holders, verdicts)
+                affected_by_id[id(verdict)] = verdict
+        affected = list(affected_by_id.values())
+        where = "" if _has_every_wheel(affected, verdicts) else _file_names(affected, verdicts)
         if where:
             checks += f" for {where}"
         yield printable(redact(f"{checks} ({reason})"))
 
 
 def identity_in(finding: Finding, filename: str) -> str:
-    """Return a text that is equal for the findings of one fault in different files, given the name of this file."""
+    """Return a key for removing duplicates when several wheels have the same finding.
+
+    `filename` is the wheel or sdist that has this finding. The tags in that name, such as cp312, are left out of the
+    key.
+    """
     tag_parts = set()
     if filename.endswith(".whl"):
         for tag in filename.removesuffix(".whl").split("-")[-3:]:
@@ -89,7 +93,7 @@ def identity_in(finding: Finding, filename: str) -> str:
 
 
 def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:
-    """Merge the causes of all the files, so that a fault which several files have appears once."""
+    """Merge the findings of all the wheels and sdists, so that a defect which several of them have appears once."""
     tag_parts = _tag_parts(verdicts)
     faults: dict[object, _Fault] = {}
     for verdict in verdicts:
@@ -106,14 +110,14 @@ def _faults(verdicts: Sequence[Verdict]) -> list[_Fault]:
             fault.cause = _with_consequences_of(cause, fault.cause, tag_parts)
             fault.cause = _with_tag_subjects_of(cause, fault.cause, tag_parts)
             if cause.finding not in release_findings:
-                fault.holders.append(verdict)
+                fault.affected.append(verdict)
     return list(faults.values())
 
 
 def _with_consequences_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) -> Cause:
-    """Add the findings that follow from this cause in the other wheel only.
+    """Return `cause` with the consequences that only `other`, the same finding in another wheel, has.
 
-    An example is a failed import, in the one wheel that this machine can run.
+    For example, a missing module causes a failed import only in the one wheel that this machine can run.
     """
     known = {_identity(finding, tag_parts) for finding in cause.consequences}
     added = [finding for finding in other.consequences if _identity(finding, tag_parts) not in known]
@@ -121,7 +125,11 @@ def _with_consequences_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) 
 
 
 def _with_tag_subjects_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) -> Cause:
-    """Add the other wheel's platform or Python to the subjects, so that the entries for `accept` cover every wheel."""
+    """Return `cause` with the tags that `other`, the same finding in another wheel, has among its subjects.
+
+    The report suggests an `accept` entry for each subject. Without the other wheel's platform or Python, those entries
+    would cover only the first wheel.
+    """
     subjects = cause.finding.subjects
     added = []
     for subject in other.finding.subjects:
@@ -133,7 +141,11 @@ def _with_tag_subjects_of(other: Cause, cause: Cause, tag_parts: Sequence[str]) 
 
 
 def _tag_parts(verdicts: Sequence[Verdict]) -> list[str]:
-    """Return the parts of the files' tags, longest first. One fault's message has different ones in each file."""
+    """Return the Python, ABI and platform tags of all the wheels, longest first.
+
+    A message about the same defect names different tags in each wheel, so these are removed before messages are
+    compared.
+    """
     parts: set[str] = set()
     for verdict in verdicts:
         for tag in verdict.overview.tags:
@@ -144,7 +156,7 @@ def _tag_parts(verdicts: Sequence[Verdict]) -> list[str]:
 
 
 def _identity(finding: Finding, tag_parts: Sequence[str]) -> tuple[str, ...]:
-    """Return a value that is equal for the findings of one fault in different files."""
+    """Return a key that is the same for findings that report the same defect in different wheels or sdists."""
     varying_subjects = {*tag_parts, *_METADATA_FILES}
     subjects = [subject for subject in finding.subjects if subject not in varying_subjects]
     # One file can have several faults with the same subjects, so the kind or the message must be the same too.
@@ -163,32 +175,35 @@ def _message_without_names(finding: Finding, tag_parts: Sequence[str]) -> str:
 
 
 def _where(fault: _Fault, verdicts: Sequence[Verdict]) -> str:
-    """Return the words for the files that have a fault, or "" if the message starts with those words already."""
-    where = _file_names(fault.holders, verdicts)
+    """Return a label such as "all 3 wheels" for the affected files, or "" if the message already starts with it."""
+    where = _file_names(fault.affected, verdicts)
     if fault.cause.finding.message.startswith(f"{where} "):
         return ""
     if where and not fault.is_worded_alike:
-        return f"{where}; shown for {_file_names(fault.holders[:1], verdicts)}"
+        return f"{where}; shown for {_file_names(fault.affected[:1], verdicts)}"
     return where
 
 
-def _file_names(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) -> str:
-    """Name the files `holders` among all the files of a run. Return "" if the run has no other file."""
-    is_the_only_file = len(holders) == 1 and list(holders) == without_by_products(verdicts)
-    if is_the_only_file or not holders:
+def _file_names(affected: Sequence[Verdict], verdicts: Sequence[Verdict]) -> str:
+    """Return a label for the `affected` files, such as "all 3 wheels" or "cp312-win_amd64".
+
+    `verdicts` has all the files of the run. The label is empty if the run has only one file, or if none is affected.
+    """
+    is_the_only_file = len(affected) == 1 and list(affected) == without_by_products(verdicts)
+    if is_the_only_file or not affected:
         return ""
     has_several_wheels = _count_wheels(verdicts) > 1
-    if has_several_wheels and _has_every_wheel(holders, verdicts):
-        sdists = [holder.filename for holder in holders if holder.overview.kind == "sdist"]
-        return printable(" and ".join([f"all {_count_wheels(holders)} wheels", *sdists]))
+    if has_several_wheels and _has_every_wheel(affected, verdicts):
+        sdists = [file.filename for file in affected if file.overview.kind == "sdist"]
+        return printable(" and ".join([f"all {_count_wheels(affected)} wheels", *sdists]))
     # A tag is enough to name a wheel only if all the wheels are of one release.
     short = has_several_wheels and len(by_release(verdicts)) == 1
-    labels = (label(holder, short=short) for holder in holders)
+    labels = (label(file, short=short) for file in affected)
     return printable(listing(labels, _MOST_NAMED))
 
 
-def _has_every_wheel(holders: Sequence[Verdict], verdicts: Sequence[Verdict]) -> bool:
-    return _count_wheels(holders) == _count_wheels(verdicts) > 0
+def _has_every_wheel(affected: Sequence[Verdict], verdicts: Sequence[Verdict]) -> bool:
+    return _count_wheels(affected) == _count_wheels(verdicts) > 0
 
 
 def _count_wheels(verdicts: Sequence[Verdict]) -> int:

@@ -13,11 +13,12 @@ from .._text import printable
 _NARROWEST = 40
 # A command or a setting that the user will copy stays on one line, and a count stays with its noun.
 _UNBROKEN = re.compile(r'`[^`]*`|"[^"]*"|(?<![^\s(])\d+ (?=[a-z])')
-# Without a terminal, readline exports this size. pytest imports readline, so its workers and child processes get it.
+# When there is no terminal, readline sets COLUMNS and LINES to these values. pytest imports readline, so its workers
+# and child processes inherit them, although the user did not ask for that width.
 _SIZE_OF_NO_TERMINAL = ("80", "24")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # This stands for a space at which a line must not break. A line has no NUL of its own, since `printable` escapes it.
-_KEPT_SPACE = "\0"
+_NO_BREAK_SPACE = "\0"
 
 
 def width_of(stream: TextIO) -> int | None:
@@ -35,10 +36,13 @@ def wrapped(line: str, width: int | None) -> str:
     if width is None or len(plain) <= width:
         return line
     indent = " " * (len(line) - len(line.lstrip()) + 4)
-    protected = _UNBROKEN.sub(lambda match: match[0].replace(" ", _KEPT_SPACE), plain)
+    protected = _UNBROKEN.sub(lambda match: match[0].replace(" ", _NO_BREAK_SPACE), plain)
     parts = textwrap.wrap(protected, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
-    parts = [part.replace(_KEPT_SPACE, " ") for part in parts]
+    parts = [part.replace(_NO_BREAK_SPACE, " ") for part in parts]
     first, *rest = parts or [""]
-    first = line.removesuffix(plain[len(first) :])  # This restores the colour, which only a line's first word has.
-    # A part may start with text that a CI runner would take for a command.
+    # Take the first part from the original line, to keep its colour codes. Only the first word of a line is ever
+    # coloured.
+    first = line.removesuffix(plain[len(first) :])
+    # After wrapping, a new line may start with text such as '::', which a CI runner would take for a command. So each
+    # new line is escaped again.
     return "\n".join([first, *map(printable, rest)])

@@ -24,7 +24,10 @@ def paint(text: str, style: str, colour: bool) -> str:
 
 
 def describe(cause: Cause, colour: bool = False, where: str = "", *, offers_entries: bool = True) -> Iterator[str]:
-    """Yield the lines of one finding and its consequences, safe to print. `offers_entries` adds the `accept` advice."""
+    """Yield the lines that describe one finding and its consequences, escaped for printing.
+
+    With `offers_entries`, a warning ends with the entries that the user could add to the `accept` setting.
+    """
     finding = cause.finding
     first, *rest = map(printable, finding.message.split("\n"))
     yield f"{paint(cause.severity, cause.severity, colour)} [{finding.rule}] {first}"
@@ -89,10 +92,12 @@ def render(
     is_verbose: bool = False,
     names_inputs: bool = True,
 ) -> str:
-    """Return the report. Unless it `is_verbose`, a run without findings has no tables, and one line for all skips.
+    """Return the report as text.
 
-    Checks that lack only one of the `missing_inputs` are counted, and not listed. A command that has no options for
-    those inputs passes False for `names_inputs`.
+    Unless `is_verbose` is set, the report is shortened in two ways. If there are no findings, the tables are left out
+    and all the skipped checks share one line. And checks that were skipped for a reason in `missing_inputs` are only
+    counted, as in "5 checks need --previous". A command that has no such options passes `names_inputs=False` to leave
+    out that count.
     """
     result = paint("FAILED", "error", colour) if digest.has_failed(verdicts) else paint("PASSED", "ok", colour)
     lines = [f"{result} {digest.headline(verdicts)}"]
@@ -132,7 +137,11 @@ def _details(verdicts: Sequence[Verdict], width: int | None) -> list[str]:
 
 
 def _brief_details(verdicts: Sequence[Verdict], width: int | None) -> list[str]:
-    """Return one line that counts the changes and what was checked, and the rows of binaries that have changed."""
+    """Return the short form of `_details`, for a run without findings.
+
+    One line counts the changes since the previous release and says how much was checked. It is followed by the rows of
+    the table of binaries that have changed.
+    """
     lines = []
     phrases = digest.counts_of_changes(verdicts) + digest.remarks(verdicts)
     if phrases:
@@ -144,7 +153,10 @@ def _brief_details(verdicts: Sequence[Verdict], width: int | None) -> list[str]:
 
 
 def _brief_skips(verdicts: Sequence[Verdict], missing_inputs: Mapping[str, str], *, names_inputs: bool) -> list[str]:
-    """Return a line for each reason to skip checks, but only one line for all the reasons in `missing_inputs`."""
+    """Return a line for each reason why checks were skipped.
+
+    The reasons in `missing_inputs` are summed up in a single line, such as "5 checks need --previous, 1 needs --log".
+    """
     lines = list(sharing.skip_lines(verdicts, left_out=missing_inputs))
     if not names_inputs:
         return lines

@@ -81,7 +81,8 @@ def _read_overrides(value: object) -> tuple[dict[str, Any], ...]:
     return overrides
 
 
-# The choice of rules holds for a whole workspace. An expectation describes the wheels of one project.
+# Settings that choose rules are inherited by the other projects of a workspace. Settings that state what a wheel must
+# contain (the expectations) describe one project, so they are not inherited.
 _RULE_CHOICE = Scope.OVERRIDABLE | Scope.INHERITED
 _EXPECTATION = Scope.OVERRIDABLE
 
@@ -95,7 +96,7 @@ class Settings:
 
     wheel: tuple[str, ...] = field(default=(), metadata=setting(values.text_or_texts))
     source: str | None = field(default=None, metadata=setting(values.text))
-    # `previous` is a SOURCE, or true for the last published release.
+    # `previous` is true for the last published release, or a string that names the release, such as a wheel's path.
     previous: str | bool = field(default=False, metadata=setting(_read_previous, Scope.OVERRIDABLE))
     snapshot_dir: str = field(default="tests/snapshots", metadata=setting(values.text))
     build: BuildSettings = field(default_factory=BuildSettings, metadata=setting(read_build, Scope.INHERITED))
@@ -148,7 +149,10 @@ class Settings:
         return result
 
     def extended_by(self, other: Settings) -> Settings:
-        """Return these settings with those of a project in another folder applied on top, as an override is."""
+        """Return these settings merged with `other`, the settings of a project in another folder.
+
+        Lists are concatenated. For any other setting, the value in `other` wins.
+        """
         fields = {name: getattr(self, name) for name in self.given}
         # The result has the other project's root, so our own relative paths are made absolute.
         for name in ("source", "previous"):
@@ -166,7 +170,9 @@ class Settings:
     def for_another_project(self) -> Settings:
         """Return the settings that the other members of a workspace inherit."""
         inherited = {key.replace("-", "_") for key in values.readers_of(Settings, Scope.INHERITED)}
-        if self.previous is True:  # Every project has its own last release, but a named SOURCE is one project's.
+        # `previous = true` works for any project, so it is inherited. A string names a release of this project only, so
+        # it is not.
+        if self.previous is True:
             inherited.add("previous")
         kept = self.given & inherited
         fields = {name: getattr(self, name) for name in kept}
@@ -216,7 +222,10 @@ def override_fits(override: Mapping[str, Any], tags: Collection[Tag]) -> bool:
 
 
 def _merged(old: Any, new: Any) -> Any:
-    """Return a setting's value after an override. A list grows, as does each list in a table. Others are replaced."""
+    """Merge a setting's old value with an override's new one.
+
+    Lists are concatenated, including the lists inside a table such as `per-file-ignores`. Any other value is replaced.
+    """
     if isinstance(old, tuple):
         return (*old, *new)
     if isinstance(old, Mapping):

@@ -12,8 +12,8 @@ from . import values
 
 __tracebackhide__ = hide_expected
 
-# `--accept` writes no entries for these rules. Nobody has reviewed a file that git does not track, and no rule knows
-# every form of secret.
+# `--accept` writes no entries for these rules, because it could approve a leak. They report secrets and files that git
+# does not track. Nobody has reviewed an untracked file, and it may hold a secret that no rule recognises.
 ACCEPTED_ONLY_BY_HAND = ("secret-file", "file-not-in-source", "sdist-file-untracked")
 
 

@@ -31,7 +31,10 @@ def setting(reader: Reader, scope: Scope = Scope.PROJECT_ONLY) -> dict[str, obje
 
 
 def readers_of(settings_class: type[Any], scope: Scope = Scope.PROJECT_ONLY) -> dict[str, Reader]:
-    """Map each setting's key in the file, such as "fail-on", to its reader. With a `scope`, only its settings count."""
+    """Map each setting's key in the file, such as "fail-on", to the function that parses its value.
+
+    With a `scope`, only the settings that have that scope are included.
+    """
     readers = {}
     for field in fields(settings_class):
         if field.metadata and scope in field.metadata["scope"]:

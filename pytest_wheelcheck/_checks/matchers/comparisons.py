@@ -66,7 +66,10 @@ def equals_source(wheel: WheelFile, source: SourceTree, ignored: Ignores) -> Ite
 
 
 def _not_ignored(source_paths: dict[str, str], ignored: Ignores) -> list[str]:
-    """Return the installed paths (the keys) of the files that the user ignores by neither of their two paths."""
+    """Return the installed paths of the files that the user does not ignore.
+
+    `source_paths` maps each installed path to a path in the source. An ignore pattern may match either one.
+    """
     paths = []
     for path, source_path in source_paths.items():
         if not (ignored.file(path) or ignored.file(source_path)):
@@ -127,7 +130,8 @@ def matches_snapshot(wheel: WheelFile, settings: Settings, path: Path | None, ig
     if section not in sections:
         yield Problem(f"the snapshot {file} has no [{section}]", hint=fix)
         return
-    # The snapshot may be older than the ignores, so it can have lines that they cover.
+    # The snapshot may have been written before the user added an ignore pattern, so it can still have lines that the
+    # pattern matches. Those do not count as removed.
     removed = {line for line in sections[section] - lines if not _is_ignored(line, ignored)}
     added = lines - sections[section]
     changed = [f"- {line}" for line in snapshot.in_order(removed)]
@@ -150,6 +154,7 @@ def _is_ignored(line: str, ignored: Ignores) -> bool:
     kind, _, text = line.partition(" ")
     if kind == "file":
         return ignored.file(text)
-    # The text starts with a name, or with '[group] name' for an entry point. Its marker may name extras.
+    # Collect the names that an ignore pattern may match: the name at the start of the text (after '[group] ' for an
+    # entry point), and each extra in its marker.
     names = re.findall(r'^(?:\[\S*\] )?([\w.-]+)|extra == "([^"]*)"', text)
     return any(ignored.item(Item(kind, text, name or extra)) for name, extra in names)

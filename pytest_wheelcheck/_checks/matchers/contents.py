@@ -103,7 +103,10 @@ def _refuse_misspelt(archive: WheelFile | SdistFile, pattern: str) -> None:
 
 
 def _likely_intentions(pattern: str, archive: WheelFile | SdistFile) -> Iterator[tuple[str, str]]:
-    """Yield what the user may have meant by a glob, as (why the glob does not mean that, the corrected glob)."""
+    """Yield (explanation, corrected glob) for each common mistake in writing a glob.
+
+    For example, 'pkg/**.py' is corrected to 'pkg/**/*.py'. The caller skips a correction that changes nothing.
+    """
     yield "'**' crosses folders only as a whole part of the path", re.sub(r"(^|/)\*\*(?=[^/*])", r"\1**/*", pattern)
     yield "a space after a comma is part of the name", re.sub(r", +", ",", pattern)
     pieces = re.split(r"[,;|\s]+", pattern)
@@ -115,7 +118,8 @@ def _likely_intentions(pattern: str, archive: WheelFile | SdistFile) -> Iterator
         if rest and _can_only_mean_the_root(root, archive):
             yield "globs start below the sdist's root folder", rest
     elif re.match(r"src/\w+/", pattern):
-        # 'src/**' and 'src/*.c' are left alone, since they may guard against a src folder that is shipped by mistake.
+        # Only a glob like 'src/demo/...' is corrected. 'src/**' and 'src/*.c' may be meant as written, to check that
+        # the src folder is not shipped by mistake.
         yield "globs start at the wheel's root, not at the project's", pattern.removeprefix("src/")
 
 

@@ -1,4 +1,4 @@
-"""The parsers that assert_data knows by name. They check syntax, and build no objects of the project's."""
+"""The parsers that assert_data knows by name, such as "json". They only check syntax, and run no project code."""
 
 from __future__ import annotations
 
@@ -62,7 +62,8 @@ def _parse_yaml(data: bytes) -> None:
             depth -= 1
         if depth > _limits.DATA_NESTING:
             raise TooDeep
-    # Composing finds undefined aliases. It constructs no objects, so a project's own YAML tags are accepted.
+    # compose_all() detects undefined aliases, which parse() does not. Unlike load(), it constructs no Python objects,
+    # so custom YAML tags such as !Ref are not an error.
     for _ in yaml.compose_all(data, yaml.SafeLoader):
         pass
 

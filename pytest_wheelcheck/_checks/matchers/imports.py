@@ -67,7 +67,7 @@ def _why_not_shipped(wheel: WheelFile, name: str) -> str | None:
         return f"{parts[0]} is a name of the standard library, which Python finds first"
     if "/".join(parts) in layout.folders:
         return None
-    # A shipped parent is enough, since a module can make submodules at run time.
+    # Accept 'a.b.c' if the wheel has the module 'a' or 'a.b', since a module can create submodules at run time.
     for end in range(1, len(parts) + 1):
         if ".".join(parts[:end]) in layout.modules:
             return None

@@ -1,4 +1,4 @@
-"""The matchers of a build log. Each gives its problems, and raises `WheelcheckError` if the log cannot answer."""
+"""The matchers on a build log. Each returns its problems, or raises if the log shows too little to decide."""
 
 from __future__ import annotations
 
@@ -38,7 +38,8 @@ def no_warnings(log: Reading, allow: Iterable[Pattern] = (), tool: str | None = 
 
 def no_errors(log: Reading, allow: Iterable[Pattern] = ()) -> Iterator[Problem]:
     if log.outcome == "failed" and not log.cause:
-        return succeeded(log)  # The build had an error, although no reader recognised its line.
+        # The build failed, but no error line was recognised in the log. Report the failure itself.
+        return succeeded(log)
     return _only_allowed(log, "error", log.errors, allow)
 
 
@@ -98,7 +99,8 @@ def _only_allowed(
     if not remaining:
         log.require_evidence(f"which {noun}s the build gave")
         return
-    # If the log hides or lacks some output, the user has to fix that first, since the list would be incomplete.
+    # If the log lacks part of the build's output, raise and ask for a complete log, since the list of warnings or
+    # errors would be incomplete.
     if not (log.outcome == "failed" or log.whole.overflowed or log.is_plain_text()):
         log.require_evidence(f"which {noun}s the build gave (it has at least {len(remaining):,})")
     pronoun = "them" if len(remaining) > 1 else "it"

@@ -43,10 +43,10 @@ def _is_one_flag(text: str) -> bool:
 
 
 def _check(log: Reading, flags: Sequence[str], *, is_wanted: bool) -> Iterator[Problem]:
-    """Yield a problem unless each flag is in effect in every compile command or, if it is not wanted, in none.
+    """Check that each flag is in effect in every compile command, or in none of them if `is_wanted` is false.
 
-    A fault in the commands that are shown is a failure, even if the log hides other commands. Without a fault, hidden
-    commands raise `WheelcheckError`.
+    The log may hide some of the commands. If a visible command fails the check, that is reported as a problem. If all
+    the visible commands pass, the result is unknown, so this raises `WheelcheckError`.
     """
     question = f"whether {listing(flags)} was in effect"
     if log.why_unrelated:
@@ -81,9 +81,10 @@ def _check(log: Reading, flags: Sequence[str], *, is_wanted: bool) -> Iterator[P
 
 @lru_cache(maxsize=256)
 def _settings(flag: str, dialect: Dialect) -> tuple[tuple[str, str], ...]:
-    """Parse a flag like those of a compile command, and return (setting, spelling) for each thing that it sets.
+    """Parse the user's flag with the parser for compile commands, and return its (setting, flag) pairs.
 
-    The result is empty if that compiler has no such flag.
+    A setting is what the flag controls: -O2 and -O3 both set the optimisation level. The result is empty if this kind
+    of compiler has no such flag.
     """
     if dialect == "gcc" and flag.startswith("/"):  # Only nvcc takes such a flag, to pass it on to cl.
         flag = f"-Xcompiler={flag}"

@@ -112,7 +112,7 @@ def _requested_extras(requirement: Requirement) -> set[str]:
 
 
 def _is_for(requirement: Requirement, extras: set[str]) -> bool:
-    """Return whether the requirement belongs to all these extras. With no extras given, it must belong to none."""
+    """Return whether the requirement's marker names all of `extras`. If `extras` is empty, it must name no extra."""
     if not extras:
         return not extras_of(requirement)
     return extras <= extras_of(requirement)
@@ -166,10 +166,10 @@ def script_files(wheel: WheelFile) -> dict[str, str]:
 
 
 def _foreign_target(wheel: WheelFile, entry: EntryPoint) -> str | None:
-    """Return a fault if the script points into another project.
+    """Return an error message if the script's module is not in this wheel.
 
-    The rule on entry points allows that. A user who names the script in this matcher expects it to come from this
-    wheel.
+    The rule `entry-point-target-missing` allows a script to point into a dependency. `assert_scripts` is stricter,
+    since a user who names a script expects this wheel to provide it.
     """
     if entry.target and entry.target[0].partition(".")[0] not in wheel.layout.top_level:
         return f"the module {entry.target[0]} is not in this wheel"

@@ -21,9 +21,11 @@ _MOST_ROWS = 8
 
 
 class _LostFile(NamedTuple):
-    """A file that the wheel lacks: where it would install, where it is in the source, and the stages that have it.
+    """A file that is missing from the wheel.
 
-    A stage is 'checkout' or 'sdist', or 'ignored' for a file that is on disk and not among the checkout's files.
+    `path` is where it would be installed, and `source_path` is where it is in the source. `stages` says where it was
+    found: in the 'checkout', in the 'sdist', or 'ignored' if it is on disk but is ignored by git or left out of the
+    build's copy of the checkout.
     """
 
     path: str
@@ -60,12 +62,14 @@ class Stages:
             nowhere = f"it is not in the {stage} either; correct the name, or create the file"
             return problem._replace(hint=tracked_elsewhere(pattern, tree, wheel) or nowhere)
         if pattern.startswith(("{", "*")):
-            return problem  # The glob names no package, so there is no setting to suggest.
+            # A glob such as '*.json' or '{data}/...' is not inside a known package, so no setting can be suggested.
+            return problem
         return with_change_advice(problem._replace(wanted_change=wanted_change), self._evidence)
 
     def lost(self, message: str, pattern: str, wanted_change: WantedChange = SHIP) -> Problem | None:
-        """Return a problem if an earlier stage has matches that the wheel lacks, or else None."""
-        # A file may have a name that is not a valid glob, such as '!a'. The check then fails without this diagnosis.
+        """Return a problem if the checkout or the sdist has files that match `pattern` and the wheel lacks them."""
+        # `pattern` may be a file name that is not a valid glob, such as '!a'. The caller still reports that file as
+        # missing, only without saying where it was lost.
         files = self._lost_files(pattern) if _globs.is_valid(pattern) else []
         if not files:
             return None
@@ -81,14 +85,14 @@ class Stages:
         return with_change_advice(problem._replace(wanted_change=wanted_change), self._evidence)
 
     def _is_left_out_of_our_copy(self, file: _LostFile) -> bool:
-        """Return whether the file is on disk in the checkout, but not in the copy of it that the build ran on."""
+        """Return whether the file is on disk, but was left out of the temporary copy that wheelcheck built from."""
         checkout = self._trees.get("checkout")
         if not checkout or file.stages != {"ignored"}:
             return False
         return file.path not in checkout.ignored(self._wheel)
 
     def rows(self, pattern: str) -> tuple[str, ...]:
-        """Return a line for each match that the wheel lacks, which says which stages have it."""
+        """Return a line for each matching file that the wheel lacks. It says whether the checkout and sdist have it."""
         return self._rows(self._lost_files(pattern))
 
     def _rows(self, files: list[_LostFile]) -> tuple[str, ...]:
@@ -101,7 +105,7 @@ class Stages:
         trees = {}
         for stage, path in (("checkout", self._origin.checkout), ("sdist", self._origin.sdist)):
             if path:
-                with suppress(WheelcheckError):  # The check still fails without this diagnosis.
+                with suppress(WheelcheckError):  # This only adds detail to a failure, so an error is ignored.
                     trees[stage] = open_source(path, untracked=True)
         return trees
 
@@ -134,7 +138,7 @@ class Stages:
         return list(dict.fromkeys(prefixes))
 
     def _find(self, pattern: str, tree: SourceTree, files: Iterable[str]) -> dict[str, str]:
-        """Map the installed path of each match to its path in the source."""
+        """Return the `files` that would match `pattern` once installed, as {installed path: source path}."""
         matches = _globs.matcher(pattern)
         for prefix in self._prefixes(tree):
             source_paths = {}
@@ -147,7 +151,7 @@ class Stages:
         return {path: source_path for path, source_path in tree.files_of(self._wheel).items() if matches(path)}
 
     def _find_on_disk(self, pattern: str) -> dict[str, str]:
-        """Map matches as `_find` does, among the checkout's files that git ignores or the build's copy leaves out."""
+        """Like `_find`, but search the files on disk that git ignores or that were not copied for the build."""
         root = pattern.partition("/")[0]
         folder = self._origin.checkout
         tree = self._trees.get("checkout")
@@ -167,7 +171,10 @@ class Stages:
 
 
 def near_misses(pattern: str, names: Iterable[str]) -> list[str]:
-    """Return the names that would match in another folder, in another letter case or without a typing mistake."""
+    """Return names to suggest for a pattern that matched nothing.
+
+    They differ from the pattern in letter case, in their folder, or by a likely typo.
+    """
     names = list(names)
     inside = [name for name in names if name.startswith(f"{pattern}/")]
     if inside:

@@ -168,9 +168,9 @@ def translation_not_compiled(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _are_compiled_at_release(mo_paths: Sequence[str], wheel: WheelFile, source: SourceTree | None) -> bool:
-    """Return whether the checkout is set up to make these .mo files later.
+    """Return whether the project seems to compile these .mo files in a separate step before a release.
 
-    It is if none of the files exists yet, the backend is told to ship them, and git is told to ignore them.
+    The signs are that none of the files exists yet, the backend is configured to ship them, and git ignores them.
     """
     if source is None or not source.ignored(wheel).keys().isdisjoint(mo_paths):
         return False

@@ -188,7 +188,7 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
     by_requirement: dict[str, _Needers] = {}
     for target in targets_of(wheel.tags):
         for binary, library, requirement in missing_libraries(wheel, target):
-            if requirement:  # Its name suggests that it ships the library.
+            if requirement:  # This requirement's name suggests that it provides the library.
                 by_requirement.setdefault(requirement, {}).setdefault(library, set()).add(binary.path)
                 continue
             needers.setdefault((binary.format, library), set()).add(binary.path)

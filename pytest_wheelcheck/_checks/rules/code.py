@@ -83,7 +83,8 @@ def missing_module(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _absent_module(program: Program, module: str, uses: list[modules.ModuleUse]) -> Problem:
-    # The message names the worst use: one that breaks an import of the package, or else one that is sure to run.
+    # The message shows the most serious import: one that makes importing the package fail, or else one that is certain
+    # to run.
     worst = min(uses, key=lambda use: (not use.root, bool(use.caveat), use.path, use.line))
     message = f"{module} is not in the wheel, but {worst.path}:{worst.line} imports it"
     severity: Severity = "warning"
@@ -138,7 +139,10 @@ def _broken_example(program: Program, example: Example) -> Problem:
 
 
 def _how_to_supply(program: Program, module: str) -> tuple[str, WantedChange | None]:
-    """Return the hint for an absent module, and the change that would ship it if a setting can."""
+    """Return the hint for a missing module, and the change that would ship it.
+
+    The change is None if no include setting would help, as for a compiled module.
+    """
     wheel, path = program.wheel, module.replace(".", "/")
     if shipped := ownership_of(program).in_other_case(module):
         cause = f"the wheel has {shipped}, and imports are case-sensitive on every system"

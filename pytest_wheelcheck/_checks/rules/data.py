@@ -32,11 +32,11 @@ _USE_RESOURCES = "and find it with importlib.resources"
 def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
     shipped = search(program).package.shipped
-    uses_by_cause: dict[tuple[str, str], list[MissingFile]] = {}
+    uses_by_group: dict[tuple[str, str], list[MissingFile]] = {}
     for missing in [*missing_files(program), *missing_templates(program), *missing_static_files(program)]:
-        cause = _cause(shipped.gap(missing.pattern), missing)
-        uses_by_cause.setdefault(cause, []).append(missing)
-    for _, uses in sorted(uses_by_cause.items()):
+        key = _group_key(shipped.gap(missing.pattern), missing)
+        uses_by_group.setdefault(key, []).append(missing)
+    for _, uses in sorted(uses_by_group.items()):
         first = min(uses, key=_priority)
         yield _absent_paths(evidence.wheel, shipped.gap(first.pattern), first, uses)
     one_use_per_path = {missing.pattern: missing for missing in read_from_working_folder(program)}
@@ -59,32 +59,40 @@ def _priority(missing: MissingFile) -> tuple[bool, bool, bool, str, int]:
     return bool(missing.caveat), missing.verb != "loads", not missing.spells_name, missing.path, missing.line
 
 
-def _cause(gap: str, missing: MissingFile) -> tuple[str, str]:
-    """Return a key that is equal for absent paths that one wrong setting would have lost.
+def _group_key(outermost_absent: str, missing: MissingFile) -> tuple[str, str]:
+    """Return a key that groups missing files which were probably left out by the same packaging mistake.
 
-    The key is the absent folder, or the folder and the suffix if the folder itself is shipped.
+    `outermost_absent` is the outermost missing folder above the file, or the file itself if its folder is shipped.
+    Files in a missing folder are grouped by that folder: ('demo/data', ''). Other files are grouped by their folder and
+    suffix: ('demo', '.json').
     """
-    suffix = suffix_of(gap) if gap == missing.pattern else ""
+    suffix = suffix_of(outermost_absent) if outermost_absent == missing.pattern else ""
     if suffix:
-        return posixpath.dirname(gap), suffix
-    return gap, ""
+        return posixpath.dirname(outermost_absent), suffix
+    return outermost_absent, ""
 
 
-def _absent_paths(wheel: WheelFile, gap: str, first: MissingFile, uses: list[MissingFile]) -> Problem:
-    """Describe the absent paths that share a cause. `gap` is the outermost absent file or folder."""
+def _absent_paths(wheel: WheelFile, outermost_absent: str, first: MissingFile, uses: list[MissingFile]) -> Problem:
+    """Describe one group of missing files.
+
+    `outermost_absent` is the outermost file or folder that the wheel lacks. `uses` are the places in the code that need
+    the files, and `first` is the one that the message shows.
+    """
     patterns = {missing.pattern for missing in uses}
-    others = sorted(patterns - {gap})
-    has_suffix = bool(suffix_of(gap)) or gap.endswith(".*")
-    is_folder = gap != first.pattern or not has_suffix
-    wanted = gap
+    others = sorted(patterns - {outermost_absent})
+    has_suffix = bool(suffix_of(outermost_absent)) or outermost_absent.endswith(".*")
+    is_folder = outermost_absent != first.pattern or not has_suffix
+    wanted = outermost_absent
     if is_folder:
-        wanted = f"{gap.removesuffix('/*')}/**"
+        wanted = f"{outermost_absent.removesuffix('/*')}/**"
     elif others:
-        wanted = posixpath.join(posixpath.dirname(gap), f"*{suffix_of(gap)}")
-    wanted = wanted.replace("/*/", "/**/")  # An unknown folder may stand for several levels, or for none.
-    message = f"{gap} is not in the wheel, but {first.path}:{first.line} {first.verb} it"
-    hint, wanted_change = _how_to_supply(wheel, wanted, {gap, *others})
-    absent = (gap,) if is_folder else (gap, *others)
+        wanted = posixpath.join(posixpath.dirname(outermost_absent), f"*{suffix_of(outermost_absent)}")
+    # A '*' folder stands for a part of the path that the code computes. That part may be any number of folders deep, so
+    # '**' is needed to match it.
+    wanted = wanted.replace("/*/", "/**/")
+    message = f"{outermost_absent} is not in the wheel, but {first.path}:{first.line} {first.verb} it"
+    hint, wanted_change = _how_to_supply(wheel, wanted, {outermost_absent, *others})
+    absent = (outermost_absent,) if is_folder else (outermost_absent, *others)
     if first.caveat:
         message += f"; {first.caveat}"
     details = []
@@ -105,7 +113,10 @@ def _absent_paths(wheel: WheelFile, gap: str, first: MissingFile, uses: list[Mis
 
 
 def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str, WantedChange | None]:
-    """Return the hint for absent files, and the change that would ship them if a setting can."""
+    """Return the hint for missing files, and the change that would ship them.
+
+    The change is None if they lie outside the package, where no include setting would help.
+    """
     if wanted.partition("/")[0] not in wheel.layout.folders:
         return f"it lies outside the package, where only a checkout has it: move it inside, {_USE_RESOURCES}", None
     absent_endings = tuple(f"/{path}" for path in absent)

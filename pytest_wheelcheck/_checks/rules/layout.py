@@ -125,12 +125,15 @@ def _is_metapackage(wheel: WheelFile) -> bool:
     if any(_is_part_of_the_project(requirement, wheel) for requirement in requirements):
         return True
     if wheel.metadata.extras & _DEVELOPMENT_EXTRAS or not requirements:
-        return False  # An extra such as "test" implies code to test, and no requirements means nothing to install.
+        # A project with an extra such as "test" is meant to have code. A wheel with no requirements installs nothing,
+        # so it is no metapackage either.
+        return False
     pinned = [requirement for requirement in requirements if _pinned_versions(requirement)]
     is_mostly_pinned = len(pinned) > len(requirements) / 2
     are_all_in_extras = all(extras_of(requirement) for requirement in requirements)
     if are_all_in_extras and not is_mostly_pinned:
-        # Requirements that are all in extras are a library's options, unless they are pinned, as in cuda-toolkit.
+        # If every requirement is in an extra, these are probably the optional features of a library that lost its code.
+        # The exception is a metapackage such as cuda-toolkit, whose extras pin exact versions.
         return False
     return not _claims_to_have_code(wheel)
 
@@ -139,7 +142,8 @@ def _is_part_of_the_project(requirement: Requirement, wheel: WheelFile) -> bool:
     """Return whether a requirement is named after the project, as demo-core is, or is pinned to its version."""
     name = canonicalize_name(requirement.name)
     first_word = name.partition("-")[0]
-    # The second test finds demo-core for a project that is called python-demo.
+    # The requirement either contains the project's name, or starts with that name without 'py' or 'python'. So
+    # demo-core counts as part of both demo and python-demo.
     is_named_alike = wheel.name in name or set(_name_words(wheel)) <= {first_word}
     if is_named_alike and name != wheel.name:
         return True
@@ -147,7 +151,7 @@ def _is_part_of_the_project(requirement: Requirement, wheel: WheelFile) -> bool:
 
 
 def _claims_to_have_code(wheel: WheelFile) -> bool:
-    """Return whether the README, an entry point or the metadata names a module of the project's own."""
+    """Return whether the README, an entry point or the metadata shows that the project should have a module."""
     bare_name = "-".join(_name_words(wheel)) or wheel.name
     # The project demo-tool may be imported as demotool, demo_tool or demo.tool.
     spellings = [re.escape(name).replace(r"\-", "[_.]?") for name in (wheel.name, bare_name)]
@@ -270,7 +274,9 @@ def import_name_mismatch(evidence: Evidence) -> Iterator[Problem]:
     roots = {name.partition(".")[0] for name in declared} | _reported_as_stray(wheel)
     undeclared = [name for name in top_level.with_code(layout) - roots if not name.startswith("_")]
     if difference := _disagreement(undeclared, absent):
-        # A release's pure wheel may lack the private extension modules that its native wheels have.
+        # All the wheels of a release declare the same names, so a name that this wheel lacks may be in another one.
+        # That is plausible for any name in a platform wheel. In a pure wheel it is plausible only for a private name
+        # such as '_speedups', which may be an extension module.
         are_private = all(name.rpartition(".")[2].startswith("_") for name in absent)
         may_be_elsewhere = wheel.platforms != {"pure"} or are_private
         is_harmless = may_be_elsewhere and absent != declared and not undeclared
@@ -284,7 +290,7 @@ def import_name_mismatch(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _disagreement(undeclared: Collection[str], unshipped: Collection[str]) -> str:
-    """Return the words for how a list of names differs from the wheel, or '' if it does not."""
+    """Return text such as 'leaves out a, and names b, which the wheel does not have', or '' if both are empty."""
     clauses = []
     if undeclared:
         clauses.append(f"leaves out {listing(sorted(undeclared))}")

@@ -84,10 +84,10 @@ def secret_file(evidence: Evidence) -> Iterator[Problem]:
 
 
 def about_secrets(names: list[str], kind: str, wanted_change: WantedChange, made_up: list[str]) -> Iterator[Problem]:
-    """Yield the problems for one kind of secret. The files in `made_up` have names that suggest a fake.
+    """Yield the problems for one kind of secret. The files in `made_up` have names that suggest a dummy value.
 
-    A key or a settings file gets no `wanted_change`, so `wheelcheck fix` leaves it alone. The code may load it in a way
-    that no rule sees.
+    `wheelcheck fix` must not drop a private key or a settings file, since the code may load it in a way that no rule
+    detects. So those problems get no `wanted_change`.
     """
     revoke = "if it was published, revoke the secret"
     real = set(names).difference(made_up)

@@ -20,12 +20,15 @@ _Failure = TypeVar("_Failure", Unreachable, Undefined)
 
 
 def _linkings(evidence: Evidence) -> list[Linking]:
-    """Return how the wheel's binaries are linked on each platform of its tags."""
+    """Return, for each platform in the wheel's tags, an analysis of how the loader would link the wheel's binaries."""
     return linkings_of(evidence.wheel) if has_binaries(evidence.wheel) else []
 
 
 def _require_symbols(linkings: Iterable[Linking]) -> None:
-    """Skip the rule if a binary's symbols could not be read. A file that needs no library is static, and has none."""
+    """Mark the rule as skipped if a binary's symbol table could not be read.
+
+    A binary that needs no library is statically linked, so it is not expected to have dynamic symbols.
+    """
     unread: set[str] = set()
     for linking in linkings:
         for file in linking.loader.installed:
@@ -36,7 +39,10 @@ def _require_symbols(linkings: Iterable[Linking]) -> None:
 
 
 def _without_uncertain_repeats(failures: Sequence[_Failure]) -> Iterator[_Failure]:
-    """Yield the failures, except one with a caveat if the same binary and library also fail for certain."""
+    """Yield the failures, without an uncertain one that repeats a certain one for the same binary and library.
+
+    A failure is uncertain if it has a `caveat`.
+    """
     certain = {(failure.dependent.path, failure.library) for failure in failures if not failure.caveat}
     for failure in failures:
         if not failure.caveat or (failure.dependent.path, failure.library) not in certain:
@@ -159,7 +165,7 @@ def symbol_undefined(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _newer_python_hint(failures: Iterable[Undefined]) -> str:
-    """Return the fix for a function of a later Python, or "" if none of the symbols is one."""
+    """Return a hint if one of the undefined symbols was added in a newer version of Python's C API, or else ""."""
     additions = versions_of("cpython_additions")
     for undefined in failures:
         for name in undefined.symbols:
@@ -236,7 +242,11 @@ def abi3_violation(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _is_harmful(violation: Violation) -> bool:
-    """Return whether the oldest Python lacks a symbol, or a symbol outside the stable ABI can only be Python's."""
+    """Return whether a violation of the stable ABI can break users.
+
+    It can if the oldest Python that the tag allows does not export one of the symbols. It also can if a symbol is
+    outside the stable ABI, unless some other library may be the one that provides it.
+    """
     if violation.absent:
         return True
     return bool(violation.outside) and not violation.has_other_sources
@@ -275,7 +285,7 @@ def binary_unsigned(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _by_use(is_used: dict[str, bool], message: str) -> Iterator[Problem]:
-    """Report the files that are sure to be loaded at the rule's severity, and the other files as a note."""
+    """Report the binaries that are known to be loaded at the rule's default severity, and the others as a note."""
     used = {path for path in is_used if is_used[path]}
     yield from about(used, message)
     yield from about(is_used.keys() - used, f"{message} (it may be unused)", severity="note")

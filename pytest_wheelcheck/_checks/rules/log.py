@@ -13,7 +13,7 @@ from ..._analysis.compare.extensions import is_built
 from ..._backends import PackageFile
 from ..._finding import Clues, Location, Severity
 from ..._globs import is_glob
-from ..._log.commands import HOW_TO_SHOW_COMMANDS, Compilation, compilation_of
+from ..._log.commands import compilation_of
 from ..._log.explain import described, described_all, explain_failure, hint_for
 from ..._log.facts import Diagnostic, is_probe
 from ..._log.patterns import COMPILERS, GAVE_UP, LINKERS
@@ -21,10 +21,8 @@ from ..._log.reading import Reading
 from ..._log.subjects import NumberedWarning, numbered_warnings, subject_of
 from ..._text import count, listing, shortened
 from ..._wheel.wheelfile import WheelFile
+from ..native_flags import require_all_flags, uses_of_native_flags
 from ..rule import Evidence, Inconclusive, Problem, about_items, rule
-
-# These flags let the compiler use every instruction that the build machine's processor has.
-_FOR_THE_BUILD_MACHINE = re.compile(r"-(?:march|mcpu|arch|-gpu-architecture|-offload-arch)[= ]native\b|-Q?x[Hh]ost\b")
 
 # Nobody needs to act on these warnings. An exclusion in MANIFEST.in is a precaution that matches nothing in a clean
 # checkout, and the older ways to state a licence are the only ones that older versions of setuptools accept.
@@ -88,6 +86,7 @@ def log_extension_skipped(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _skipped_extensions(wheel: WheelFile, log: Reading) -> Iterator[Problem]:
+    """Yield a problem if the log of a successful build shows that an extension failed to compile or was skipped."""
     attempted = [step.split("'")[1] for step in log.whole.steps if re.fullmatch(r"building '.+' extension", step)]
     lost = [name for name in attempted if not is_built(wheel, name)]
     errors = [error for error in log.errors if _is_native(error)]
@@ -96,7 +95,8 @@ def _skipped_extensions(wheel: WheelFile, log: Reading) -> Iterator[Problem]:
         # The log names no extension, so count only the errors in the project's own source files.
         errors = [error for error in errors if _is_in_a_source_file(error)]
     elif not lost:
-        # With every extension in the wheel, an error came from a probe or from a first try that was repeated.
+        # Every extension is in the wheel, so any compiler error was harmless. It came from a feature test, or from an
+        # attempt that was retried and succeeded.
         errors = []
         skip_notices = [notice for notice in skip_notices if notice.message.startswith("building extension")]
     if not (errors or skip_notices):
@@ -186,7 +186,10 @@ def _undeclared_package(warning: Diagnostic) -> str | None:
 
 
 def _has_lost_package_file(package: str, wheel: WheelFile, lost_files: dict[str, str] | None) -> bool:
-    """The warning alone shows no loss, since setuptools gives it for the files that it does ship, as data."""
+    """Return whether the wheel lacks files of a package that setuptools says is absent from `packages`.
+
+    The warning alone does not prove that, since setuptools also gives it when it ships the package's files as data.
+    """
     folder = package.replace(".", "/")
     if lost_files is None:
         return folder not in wheel.layout.folders
@@ -194,15 +197,16 @@ def _has_lost_package_file(package: str, wheel: WheelFile, lost_files: dict[str,
 
 
 def _may_have_lost_match(folder: str, glob: str, lost_files: dict[str, str] | None) -> bool:
-    """Return whether a pattern of MANIFEST.in that matches nothing may have been meant for a file that the wheel lacks.
+    """Return whether a MANIFEST.in pattern that matches nothing may be a typo for a file that the wheel lacks.
 
-    A pattern can be mistyped in its folder or in its suffix, so a lost file that shares either one counts.
+    The typo may be in the folder or in the suffix, so a missing file with the same top folder or the same suffix
+    counts. If the missing files are unknown (`lost_files` is None), the answer is True.
     """
     if lost_files is None:
         return True
     pattern = PurePosixPath(folder.replace("\\", "/"), glob.replace("\\", "/"))
     if len(pattern.parts) == 1 and not is_glob(glob):
-        return False  # The pattern names one file or folder beside pyproject.toml, such as NEWS.txt.
+        return False  # A single name in the project's root, such as NEWS.txt, is not meant for the wheel.
     for source_path in lost_files.values():
         lost = PurePosixPath(source_path)
         if lost.suffix == pattern.suffix or lost.parts[:1] == pattern.parts[:1]:
@@ -251,39 +255,13 @@ def log_march_native(evidence: Evidence) -> Iterator[Problem]:
     if all(platform.startswith("linux_") for platform in platforms):
         return  # The wheel is pure, or its plain linux tag shows that it was built for this machine alone.
     compilation = compilation_of(log)
-    by_flag = _uses_of_native_flags(compilation)
+    by_flag = uses_of_native_flags(compilation)
     for flag, places in by_flag.items():
         message = f"compiled with {flag}, so it can crash on another processor than the build machine's"
         yield Problem(message, details=tuple(shortened(places, 5)), subjects=(flag,))
     _require_all_output(log)
     if not by_flag:
-        _require_all_flags(compilation)
-
-
-def _require_all_flags(compilation: Compilation) -> None:
-    """Skip the rule if the log does not show every flag that the compilers were given."""
-    if compilation.unexplained_objects:
-        raise Inconclusive(f"the log hides the compile commands. {HOW_TO_SHOW_COMMANDS}")
-    if compilation.hides_rust_flags:
-        raise Inconclusive("cargo needs CARGO_TERM_VERBOSE=true")
-    for command in compilation.with_response_files():
-        if command.dialect != "msvc":  # MSVC has no flag for the build machine's processor.
-            raise Inconclusive(f"the flags are in the file {command.arguments.response_files[0]}")
-
-
-def _uses_of_native_flags(compilation: Compilation) -> dict[str, list[str]]:
-    """Return each flag that is for the build machine's processor, with the places where it is in effect."""
-    by_flag: dict[str, list[str]] = defaultdict(list)
-    for command in compilation.commands(_FOR_THE_BUILD_MACHINE):
-        for flag in command.arguments.flags.values():
-            if flag.startswith("-Xarch_"):  # Apple's clang applies the next word to one half of a universal2 binary.
-                flag = flag.partition(" ")[2]
-            if _FOR_THE_BUILD_MACHINE.match(flag):
-                by_flag[flag].append(str(command))
-    for log_line, cpu in compilation.rust_target_cpus.items():
-        if cpu == "native":
-            by_flag["target-cpu=native"].append(f"rustc (log line {log_line})")
-    return by_flag
+        require_all_flags(compilation)
 
 
 @rule(
@@ -338,7 +316,8 @@ def _about_backend_warnings(warnings: Iterable[Diagnostic], severity: Severity, 
     def describe(remaining: list[Diagnostic]) -> Problem:
         if hint != _DECLARE_THE_PACKAGE or len(remaining) == 1:
             return _problem_of(remaining, severity, hint)
-        # setuptools repeats this warning for each folder, as for each language of a project's translations.
+        # setuptools repeats this warning for every folder, such as each language under locale/. One message lists the
+        # packages instead.
         packages = listing([_subject(warning) for warning in remaining], 3)
         return Problem(f"setuptools warns that `packages` lacks {packages}", hint=hint, severity=severity)
 
@@ -346,14 +325,16 @@ def _about_backend_warnings(warnings: Iterable[Diagnostic], severity: Severity, 
 
 
 def _about_compiler_warnings(warnings: list[Diagnostic], severity: Severity) -> Iterator[Problem]:
-    """Yield one problem for all the warnings, if there are any.
+    """Yield one problem for all the compiler warnings, if there are any.
 
-    Warnings with the same file and code get numbered subjects, so accepting the first does not hide a second one.
+    `accept` identifies a warning by its file and its warning code. Repeats of the same pair are numbered, so that
+    accepting one warning does not hide a second one that appears later.
     """
     all_numbered = numbered_warnings(warnings)
 
     def describe(remaining: list[NumberedWarning]) -> Problem:
-        # Lines move, so any warning with that file and code may be the new one.
+        # Line numbers change between builds, so it is not known which of the warnings with one file and code were
+        # accepted. If there are more than `accept` covers, show them all.
         kinds = {numbered.kind for numbered in remaining}
         candidates = [numbered.warning for numbered in all_numbered if numbered.kind in kinds]
         problem = _problem_of(candidates, severity, "")
@@ -365,7 +346,11 @@ def _about_compiler_warnings(warnings: list[Diagnostic], severity: Severity) -> 
 
 
 def _subject(warning: Diagnostic) -> str:
-    """Return the package or the pattern that a backend warns of, since its wording changes between versions."""
+    """Return the name by which `accept` identifies a backend's warning.
+
+    Where possible this is the package or pattern that the warning is about, since the wording of the warning changes
+    between versions of the backend.
+    """
     if package := _undeclared_package(warning):
         return package
     if pattern := re.search(_UNMATCHED_PATTERN, warning.message):

@@ -118,7 +118,7 @@ def _disagreement(value_by_place: dict[str, str], normalise: Callable[[str], str
 
 
 def _other_version_of_sdist(evidence: Evidence) -> Version | None:
-    """Return the version of the sdist that the wheel was built from, unless it is the wheel's own."""
+    """Return the version of the sdist that the wheel was built from, if it differs from the wheel's version."""
     if not (evidence.origin.sdist and evidence.wheel.version):
         return None
     parsed_name = SdistFile(evidence.origin.sdist).parsed_name
@@ -129,9 +129,10 @@ def _other_version_of_sdist(evidence: Evidence) -> Version | None:
 
 
 def _is_between_releases(evidence: Evidence, sdist_version: Version) -> bool:
-    """Return whether a test build lost only the suffix that identifies a commit, as in 1.2.dev3+g1a2b3c.
+    """Return whether a build made only for testing has the sdist's version apart from a development suffix.
 
-    That cannot affect a release, since an index refuses a local version.
+    For example, the sdist is 1.2.dev3+g1a2b3c and the wheel is 1.2. A real release is not affected, because the package
+    index refuses a version with a local part such as '+g1a2b3c'.
     """
     version = evidence.wheel.version
     has_same_numbers = version is not None and version.release == sdist_version.release
@@ -139,7 +140,7 @@ def _is_between_releases(evidence: Evidence, sdist_version: Version) -> bool:
 
 
 def comparable_version(value: str) -> str:
-    """Return a text that is equal for all spellings of a version, in METADATA and in names of files and folders."""
+    """Normalise a version, so that its spellings in METADATA, a file name and a folder name compare equal."""
     # Old tools wrote '_' for the '+' and '!' of a version in file and folder names.
     canonical = canonicalize_version(value.replace("_", "+", 1))
     return re.sub(r"[^a-z0-9]+", ".", canonical.lower())
@@ -174,7 +175,8 @@ def _uninstallable_pythons(tags: frozenset[Tag]) -> Iterator[Problem]:
     abis = {tag.abi for tag in accepted}
     refused = set()
     for tag in tags - accepted:
-        # A name such as cp312.cp313-cp312.cp313 implies mixed pairs. They are harmless if each part has a valid pair.
+        # A compressed tag set such as cp312.cp313-cp312.cp313 also expands to impossible pairs like cp312-cp313. Ignore
+        # such a pair if its Python and its ABI each appear in a valid pair too.
         if tag.interpreter in interpreters and tag.abi in abis:
             continue
         refused.add(str(tag) if tag.platform == "any" else f"{tag.interpreter}-{tag.abi}")

@@ -66,7 +66,7 @@ def module_unread(evidence: Evidence) -> Iterator[Problem]:
     places = sorted(reasons)
     details = [f"{place}: {reasons[place]}" for place in places]
     if are_all_too_new:
-        details = details[:1]  # A newer Python would read the modules, so one of this Python's errors is enough.
+        details = details[:1]  # All the modules only need a newer Python, so one syntax error is enough as an example.
     yield Problem(
         "could not be read",
         tuple(place.file for place in places),
@@ -148,7 +148,10 @@ def _describe_removed(wheel: WheelFile, uses: list[UnmetNeed]) -> Problem:
 
 
 def _subject(use: UnmetNeed) -> str:
-    """Return the name in the standard library, such as 'tomllib'. For syntax, which has no name, return the file."""
+    """Return the name by which `accept` identifies this use.
+
+    That is the name in the standard library, such as 'tomllib'. New syntax has no name, so the file's path is used.
+    """
     is_a_name = all(part.isidentifier() for part in use.need.what.split("."))
     return use.need.what if is_a_name else use.module.path
 
@@ -201,7 +204,7 @@ def _problem(message: str, uses: list[UnmetNeed], hint: str, details: list[str])
 
 
 def _what_admits(wheel: WheelFile) -> str:
-    """Return the start of a message that goes on with versions of Python: 'Requires-Python >=3.9 admits'."""
+    """Return text such as 'Requires-Python >=3.9 admits', to which the caller appends versions of Python."""
     if requires_python := wheel.metadata.get("Requires-Python"):
         return f"Requires-Python {requires_python} admits"
     return "with no Requires-Python, the wheel installs on"

@@ -152,8 +152,9 @@ def sdist_file_missing(evidence: SdistEvidence) -> Iterator[Problem]:
             not_excluded.append(path)
     message = f"{_among_the_sources(source)} but not in the sdist"
     if evidence.is_by_product:
-        # The wheel was built from this sdist, so source-file-missing reports what the packages lack. It would not
-        # notice a missing header that only other platforms include.
+        # The wheel was built from this sdist, so it lacks the same package files, and source-file-missing reports
+        # those. Only C headers are checked here: a header that only other platforms include does not break this build,
+        # so no other rule would notice it.
         yield from about(contents.included_headers(sdist, not_excluded), message, wanted_change=SHIP_IN_SDIST)
         return
     needed = {
@@ -183,7 +184,7 @@ def _only_in_wheels(sdist: SdistFile, wheels: Sequence[WheelFile]) -> Iterator[P
 
 
 def _for_developers(paths: set[str], wheels: Sequence[WheelFile], source: SourceTree) -> set[str]:
-    """Return the paths of the checkout that no wheel ships, and that the users of every wheel can do without."""
+    """Return those of the checkout's `paths` that only developers need: no wheel ships them or needs them."""
     if not wheels:
         return set()
     candidates = paths
@@ -231,5 +232,5 @@ def sdist_file_untracked(evidence: SdistEvidence) -> Iterator[Problem]:
 
 
 def _among_the_sources(source: SourceTree) -> str:
-    """Return the words for a file that belongs to the source, such as 'tracked by git'."""
+    """Return a phrase that says that a file is part of the source, such as 'tracked by git'."""
     return "tracked by git" if source.is_in_git else f"in {source.label}"

@@ -47,14 +47,18 @@ def source_file_missing(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _missing_package_files(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
-    """Map the installed path of each file that the wheel lacks, and that is not excluded, to its path in the source."""
+    """Return the package files that are in the source but not in the wheel, as {installed path: source path}.
+
+    Files that the build configuration excludes are left out.
+    """
     missing = {}
     for path, source_path in parity.not_shipped(wheel, source).items():
         if not source.backend.excludes(PackageFile(path, source_path)):
             missing[path] = source_path
     if not missing:
         return {}
-    # stray-top-level advises removing a leaked folder, so do not also advise adding files to it.
+    # stray-top-level advises removing a folder that was shipped by mistake, such as tests/. Do not also advise adding
+    # files to that folder.
     leaked = leaked_folders(wheel)
     return {path: source_path for path, source_path in missing.items() if path.partition("/")[0] not in leaked}
 
@@ -69,11 +73,12 @@ def _about_unneeded_files(why_unneeded: dict[str, str], source: SourceTree) -> I
 
 
 def _about_needed_files(missing: set[str], wheel: WheelFile, source: SourceTree) -> Iterator[Problem]:
-    # Ignored files make one problem, however many folders they are in, since one pattern is probably the cause.
+    # All the files that git ignores are reported together, whatever their folders, since a single .gitignore pattern is
+    # probably the cause.
     ignored = missing.intersection(source.ignored(wheel))
     yield from about(ignored, f"in {source.label} and ignored by git, but not in the wheel", wanted_change=SHIP)
     for folder, paths in changes.by_folder(missing - ignored, wheel.layout.folders).items():
-        # If a large folder is left out whole, the user can accept it with one entry.
+        # If a large folder is missing entirely, suggest a single `accept` entry with a glob for it.
         is_left_out = folder not in wheel.layout.folders and len(paths) > _MOST_ACCEPTED_BY_NAME
         clues = Clues(removed_folder=folder if is_left_out else "")
         yield from about(paths, f"in {source.label} but not in the wheel", wanted_change=SHIP, clues=clues)
@@ -92,7 +97,7 @@ def _about_files_outside_packages(wheel: WheelFile, source: SourceTree) -> Itera
 
 
 def _place_of(source: SourceTree, setting: ListEntry) -> tuple[str, Clues]:
-    """Return the words for a setting, such as '`artifacts` at pyproject.toml:12', and the clue to its line."""
+    """Return a label for a setting, such as '`artifacts` at pyproject.toml:12', and `Clues` with that location."""
     location = source.backend.configuration.location_of(*setting)
     if location is None:
         return f"`{setting.key}`", Clues()
@@ -136,7 +141,7 @@ def file_not_in_source(evidence: Evidence) -> Iterator[Problem]:
 
 
 def _absent_submodules(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
-    """Map the installed path of each git submodule in the packages that is not checked out to its source path."""
+    """Return the git submodules inside the packages that are not checked out, as {installed path: source path}."""
     absent = submodules.absent_submodules(source.checkout) if source.checkout else []
     in_packages = source.installed(wheel, absent)
     return {path: source_path for path, source_path in in_packages.items() if not file_roles.is_test(f"{path}/")}

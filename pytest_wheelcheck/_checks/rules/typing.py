@@ -51,7 +51,7 @@ def py_typed_missing(evidence: Evidence) -> Iterator[Problem]:
             if marker in in_source:
                 why = "the source has it"
             elif package in above_a_marker:
-                continue  # A subpackage is marked, and the rest may be untyped on purpose.
+                continue  # A subpackage has py.typed, so the rest of the package may be untyped on purpose.
             elif has_classifier and not root.startswith("_"):
                 why = "METADATA says 'Typing :: Typed'"
             elif _is_described_by_stubs(wheel, package):

@@ -1,4 +1,7 @@
-"""The rules of the `pypi` profile. They find what the public index refuses, which a development build may have."""
+"""The rules of the `pypi` profile, which find what the public package index refuses at upload.
+
+They are off by default, since a development build may rightly have a local version or a plain linux tag.
+"""
 
 from __future__ import annotations
 

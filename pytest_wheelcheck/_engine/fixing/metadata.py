@@ -74,5 +74,9 @@ def _objections_to_difference(old: set[Item], new: set[Item], corrections: Colle
 
 
 def _items_of(wheel: WheelFile) -> set[Item]:
-    """Return the wheel's metadata, without the paths of licence files. An edit may change the version in them."""
+    """Return the items of the wheel's metadata, with the paths of licence files blanked.
+
+    Those paths contain the version, as in 'demo-1.0.dist-info/LICENSE'. If the version is taken from git, any edit can
+    change it.
+    """
     return {item._replace(path="") for item in manifest_of(wheel).items}

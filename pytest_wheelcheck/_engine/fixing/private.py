@@ -1,7 +1,7 @@
-"""Keeping private files out of an edit.
+"""Stopping `wheelcheck fix` from shipping private files.
 
-A file that git ignores and does not track may hold a secret, whatever its name. `fix` ships such a file only if an
-expectation names it, or the previous release had it.
+A file counts as private if git ignores it and does not track it. Such a file may hold a secret, whatever its name.
+`fix` ships it only if the `contains` or `data` setting names it, or the previous release had it.
 """
 
 from __future__ import annotations
@@ -31,7 +31,8 @@ class PrivateFiles:
         settings = settings.for_tags(project.wheel.tags)
         for pattern in (*settings.contains, *settings.data, *_dropped_since_previous_release(first_build)):
             matches = source_paths(project.find(pattern))
-            # If a glob matches a tracked file, it is no evidence that the user wants the ignored files it matches.
+            # A glob that also matches tracked files may have been written for those, so it does not show that the user
+            # wants to ship the ignored ones.
             if self._source.files.isdisjoint(matches):
                 self._allowed.update(matches)
 
@@ -41,17 +42,20 @@ class PrivateFiles:
         return self._source.ignored_among(untracked) if untracked else set()
 
     def in_moves(self, moves: Moves) -> set[str]:
-        """Return the private files that the moves would ship."""
+        """Return the private files among those that `moves` would add to the wheel or the sdist."""
         return self.among([*source_paths(moves.into_wheel - moves.to_create), *moves.into_sdist])
 
     def left_out_of(self, moves: Moves) -> Moves:
-        """Return the moves without those that would ship a private file."""
+        """Return a copy of `moves` that adds no private file to the wheel or the sdist."""
         private = self.in_moves(moves)
         into_wheel = {file for file in moves.into_wheel if file.source_path not in private}
         return replace(moves, into_wheel=into_wheel, into_sdist=moves.into_sdist - private)
 
     def added_between(self, before: Project, after: Project, moves: Moves) -> set[str]:
-        """Return the private files that an edit shipped along with those that it was made for."""
+        """Return the private files that the build ships after an edit and did not ship before it.
+
+        An include pattern that is added for one file can match private files too.
+        """
         added: set[str] = set()
         if before.wheel:
             added = {file.source_path for file in after.shipped if file.path not in before.site}
@@ -63,7 +67,10 @@ class PrivateFiles:
 
 
 def _is_made_by_the_build(path: str) -> bool:
-    """Return whether each build generates this file, so that an ignored copy in the checkout is not what ships."""
+    """Return whether the build generates this file, as it does an extension module or PKG-INFO.
+
+    The checkout may have a git-ignored file at the same path, but that copy is not the one that is shipped.
+    """
     return is_metadata(path) or is_extension(path) or has_generated_name(path)
 
 

@@ -32,9 +32,10 @@ from .metadata import misspelt_classifiers, objections_to_metadata
 
 __tracebackhide__ = hide_expected
 
-# This rule is not run, as in `check`, because a project that is being worked on has untracked files.
+# `fix` does not run this rule, because it is normal for a project under development to have untracked files.
 _UNTRACKED_FILE_RULE = "sdist-file-untracked"
-# This rule never refuses an edit: if the version is taken from git, any uncommitted edit adds a local part to it.
+# A new finding of this rule is no reason to reject an edit. If the version is taken from git, any uncommitted edit adds
+# a local part such as '+d20250101' to it.
 _LOCAL_VERSION_RULE = "upload-local-version"
 _INPUT_MISSING_RULE = "sdist-build-input-missing"
 _NEEDLESS_TAG_RULE = "python-tag-mismatch"
@@ -46,11 +47,14 @@ _CONTENT_FAMILIES = ("code", "pythons", "data", "assets", "typing")
 
 @dataclass(frozen=True)
 class CheckedBuild:
-    """One build of a project, and its verdicts. After a `failure` there is no wheel, and only the sdist was checked.
+    """One build of a project, and the results of checking it.
 
-    `suspects` are findings for the files that the failure names and the sdist lacks. They are in no verdict, because
-    they are a guess until a build with those files succeeds. `misspelt` has the findings for misspelt classifiers,
-    which are in no verdict either.
+    If the build failed, `failure` is set, there is no wheel, and at most the sdist was checked. `suspects` then has a
+    finding for the files that the build's error message names and the sdist lacks. That finding is only a guess until a
+    build with those files succeeds, so it is kept out of `verdicts`.
+
+    `misspelt` has the findings for misspelt classifiers. They are found without a build, so they are not in `verdicts`
+    either.
     """
 
     verdicts: list[Verdict]
@@ -66,7 +70,7 @@ class CheckedBuild:
 
     @property
     def wanted_changes(self) -> dict[Finding, WantedChange]:
-        """The changes that failing findings ask for, and those for lost files that may have broken the build."""
+        """The files to ship or drop for each failing finding, and for each of the `suspects` of a failed build."""
         failing = self.failing
         changes = {}
         for verdict in self.verdicts:
@@ -78,7 +82,10 @@ class CheckedBuild:
 
     @property
     def corrections(self) -> dict[Finding, Correction]:
-        """The correction of each failing finding that has one. A needless tag is corrected even if it does not fail."""
+        """The metadata correction for each failing finding that has one.
+
+        A needless py2 tag is corrected too, although it is only a note.
+        """
         needless_tags = [finding for finding in all_findings(self.verdicts) if finding.rule == _NEEDLESS_TAG_RULE]
         corrections = {}
         for finding in (*self.failing, *self.misspelt, *needless_tags):
@@ -161,7 +168,8 @@ def _suspects(failure: BuildFailed, sdist: SdistFile, folder: Path) -> dict[Find
     named = named_in(cause.message, absent) if cause else []
     if not named:
         return {}
-    # A build stops at the first missing file, so absent files of the same kind are added too, except at the top level.
+    # A build stops at the first missing file, so its error may name only one of several. Add the other absent files of
+    # the same kind too, unless they are directly in the project's root folder.
     kinds = {kind_of(path) for path in named}
     needed = []
     for path in absent:
@@ -188,7 +196,10 @@ def _judge_sdist(run: Run, under_test: sdists.SdistUnderTest) -> list[Verdict]:
 
 
 def objections(before: CheckedBuild, after: CheckedBuild, moves: Moves, to_fix: list[Finding]) -> Iterator[str]:
-    """Yield each reason to refuse an edit: it did less, or more, than make the `moves` and fix `to_fix`."""
+    """Compare the builds before and after an edit, and yield each reason to reject the edit.
+
+    The edit must add and remove the files in `moves`, fix the findings in `to_fix`, and change nothing else.
+    """
     if after.failure:
         _, _, details = str(after.failure).partition("\n")
         cause = details.partition("\n")[0].strip()
@@ -209,23 +220,31 @@ def objections(before: CheckedBuild, after: CheckedBuild, moves: Moves, to_fix: 
 
 
 def _is_of_restored_files(finding: Finding, before: CheckedBuild, after: CheckedBuild) -> bool:
-    """Return whether a new finding is about files that the edit restored. Such a fault was there before, unseen."""
+    """Return whether a new finding is caused by files that the edit added to the wheel.
+
+    Such a finding is no reason to reject the edit. The defect was in those files all along, but no rule could see it
+    while they were not shipped.
+    """
     if not (before.wheel and after.wheel) or finding.rule in _LEAK_RULES:
         return False
     old, new = before.wheel.layout.site, after.wheel.layout.site
     restored = {new[path] for path in new.keys() - old.keys()}
     dropped = old.keys() - new.keys()
-    if not restored or dropped:  # Restored code may need a file that the same edit dropped.
+    if not restored or dropped:  # If the edit also removed files, the removal may be what caused the finding.
         return False
     if not restored.isdisjoint(finding.paths):
         return True
-    # Restored code can also need an absent file, or import a module that users did not reach before.
+    # A finding on another file can be due to the added code too: that code may need a file that is absent, or import a
+    # broken module that nothing imported before.
     rule = RULES.get(finding.rule)
     return rule is not None and rule.family in _CONTENT_FAMILIES
 
 
 def new_findings(before: CheckedBuild, after: CheckedBuild) -> list[Finding]:
-    """Return the failing findings that are new. A wheel that did not build before has no baseline, and is skipped."""
+    """Return the failing findings that `after` has and `before` does not.
+
+    If the wheel failed to build before the edit, there is nothing to compare its findings with, so they are left out.
+    """
     known: set[tuple[str, str]] = set()
     for finding in before.failing:
         known |= _rule_and_paths(finding)
@@ -248,6 +267,7 @@ def _headline(finding: Finding) -> str:
 
 
 def _objections_to_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> Iterator[str]:
+    """Yield a message for each way in which the wheel's files changed less, or more, than `moves` asks."""
     wanted = {file.path for file in moves.into_wheel}
     unwanted = {file.path for file in moves.out_of_wheel}
     yield from _objection("the wheel still lacks", wanted - after.layout.site.keys())
@@ -255,18 +275,22 @@ def _objections_to_wheel(before: WheelFile, after: WheelFile, moves: Moves) -> I
     old, new = manifest_of(before), manifest_of(after)
     added = {new.files[key] for key in new.files.keys() - old.files.keys()}
     removed = {old.files[key] for key in old.files.keys() - new.files.keys()}
-    # A restored package brings all its files, and not only those that a finding asked for.
+    # If the edit adds a whole new folder, all the files in it are expected, not only those that a finding asked for.
     restored = folders_above(wanted) - before.layout.folders
     unexpected = {path for path in added - wanted if posixpath.dirname(path) not in restored}
     if moves.into_sdist:  # An optional extension is compiled once its sources are in the sdist.
         unexpected = {path for path in unexpected if not is_extension(path)}
-    # The wheel is built from the sdist, so a file that is added to or removed from the sdist may follow in the wheel.
+    # The wheel is built from the sdist, so adding a file to the sdist may add it to the wheel too, and likewise for
+    # removing one. Such changes are expected.
     yield from _objection("the wheel would also get", _not_installed_from(moves.into_sdist, unexpected))
     yield from _objection("the wheel would lose", _not_installed_from(moves.out_of_sdist, removed - unwanted))
 
 
 def _not_installed_from(in_source: set[str], installed: set[str]) -> set[str]:
-    """Return the installed paths that do not come from one of the source paths, as pkg/a.py does from src/pkg/a.py."""
+    """Return the paths in `installed` that correspond to no path in `in_source`.
+
+    For example, the installed path 'pkg/a.py' corresponds to the source path 'src/pkg/a.py'.
+    """
     unrelated = set()
     for path in installed:
         if not any(f"/{source}".endswith(f"/{path}") for source in in_source):
@@ -275,6 +299,7 @@ def _not_installed_from(in_source: set[str], installed: set[str]) -> set[str]:
 
 
 def _objections_to_sdist(before: SdistFile, after: SdistFile, moves: Moves) -> Iterator[str]:
+    """Yield a message if the sdist's files did not change as `moves` asks, or if the sdist lost other files."""
     yield from _objection("the sdist still lacks", moves.into_sdist - after.files.keys())
     yield from _objection("the sdist still has", moves.out_of_sdist & after.files.keys())
     lost = before.files.keys() - after.files.keys() - moves.out_of_sdist - set(source_paths(moves.out_of_wheel))

@@ -25,7 +25,8 @@ from .proof import CheckedBuild, examine, new_findings, objections, target_in
 
 __tracebackhide__ = hide_expected
 
-# A restored file may need other files that were lost too. An edit is widened to include them at most this often.
+# A file that an edit adds to the wheel may need more files that are not shipped. The edit is then extended to ship
+# those too, and tried again. This is the limit on such retries.
 _MAX_WIDENINGS = 4
 
 
@@ -54,9 +55,11 @@ class FixState:
     edits: list[Edit] = field(default_factory=list)
     left_to_declare: list[Edit] = field(default_factory=list)  # The user is asked to make these edits by hand.
     untracked: set[str] = field(default_factory=set)  # The edits need these files, which git does not track.
-    withheld: set[str] = field(default_factory=set)  # A finding asks for these files, but they are private.
+    # Shipping these files would fix a finding, but git ignores them, so they may hold secrets.
+    withheld: set[str] = field(default_factory=set)
     refused: list[RefusedFix] = field(default_factory=list)
-    needs_setup_py: bool = False  # A finding is left because its edit is one of setup.py.
+    # A finding was not fixed because that needs an edit of setup.py, which `fix` never makes.
+    needs_setup_py: bool = False
 
 
 def find_fixes(run: Run, folder: Path) -> FixState:
@@ -81,13 +84,15 @@ class _Attempts:
         self._state = FixState(read_contents(folder, CONFIGURATION), examine(run, folder))
         self._project: Project = self._state.result.project(folder)  # This includes the edits that are kept so far.
         self._private = PrivateFiles(self._project, self._state.result, self._settings)
-        # This says why each set of (filename, contents) was refused, so that the same copy is not built twice.
+        # This maps the contents of the edited files to the reason why that edit was rejected, so that the same edit is
+        # not built twice.
         self._refusal_reasons: dict[frozenset[tuple[str, bytes]], str] = {}
 
     def search(self) -> FixState:
-        """Try all the edits at once, which takes one build. If that is refused, try one finding at a time.
+        """Try all the edits at once, which takes one build. If that is rejected, try one finding at a time.
 
-        Files come before metadata, since the code that ships decides what the metadata has to say.
+        Edits that add or remove files are tried before edits of the metadata, because the shipped code determines which
+        dependencies and Python versions the metadata has to declare.
         """
         tried: set[tuple[str, str]] = set()
         while True:
@@ -105,6 +110,7 @@ class _Attempts:
         return self._state
 
     def _try_each(self, findings: Iterable[Finding]) -> None:
+        """Try a separate edit for each finding, and record the edits that are rejected."""
         for finding in findings:
             change = self._fixable_changes().get(finding) or self._fixable_corrections().get(finding)
             if not change:  # The edit for an earlier finding has fixed this one too.
@@ -118,9 +124,10 @@ class _Attempts:
         return {finding: correction for finding, correction in corrections.items() if self._can_be_made([correction])}
 
     def _fixable_changes(self) -> dict[Finding, WantedChange]:
-        """Return the wanted changes for which an edit can be made automatically."""
+        """Return the files to ship or drop for each finding that `fix` can correct by editing the configuration."""
         changes = self._state.result.wanted_changes
-        # The edit that puts a file into the wheel puts it into the sdist too.
+        # An edit that adds a file to the wheel also adds it to the sdist, so the sdist needs no separate edit for that
+        # file.
         for_the_wheel = set(source_paths(moves_for(self._project, changes.values()).into_wheel))
         for finding, change in changes.items():
             if (change.action, change.archive) == ("ship", "sdist"):
@@ -176,6 +183,7 @@ class _Attempts:
         return RefusedFix(fix, reason)
 
     def _keep(self, fix: Fix, contents: dict[str, bytes], after: CheckedBuild, project: Project) -> None:
+        """Adopt an edit that worked. Its build becomes the baseline for the next edit."""
         state = self._state
         for finding in (*state.result.wanted_changes, *state.result.corrections):
             if not after.has(finding):
