@@ -11,9 +11,10 @@ from .values import OMITTED
 
 
 class PathAccess(NamedTuple):
-    """One action on one path, at a line of a module.
+    """One thing that a line of code does with a path, such as reading it or testing that it exists.
 
-    path: the path relative to site-packages, with the markers of `values` for its unknown parts.
+    path: the path relative to site-packages. A control character such as `values.UNKNOWN` marks each unknown part.
+    protection: whether a condition or an `except` lets the code do without the file.
     on_import: importing the module performs the action.
     is_passed_on: the line only passes the path, or its name, to another function that performs the action.
     """
@@ -38,5 +39,5 @@ class PathAccess(NamedTuple):
 
     @property
     def stands_for_omitted_reads(self) -> bool:
-        """Whether this access takes the place of reads that a limit of the search cut off."""
+        """Whether this is a placeholder for files that were not checked, since the code reads too many to follow."""
         return OMITTED in self.path and self.is_read

@@ -231,6 +231,7 @@ def _action_of_opener(call: CallParts, is_path_method: bool) -> Action:
 
 @lru_cache(maxsize=1024)
 def _action_by_name(name: str) -> Action:
+    """Guess from a function's name what it does with a path: `load_config` reads it, and `makedirs` writes it."""
     words = words_of(name)
     if name in library.TESTS or "exists" in words:
         return Action.TESTS

@@ -8,7 +8,7 @@ from typing import get_args
 from .accesses import PathAccess
 from .actions import Action, actions_of
 from .evaluation import Evaluator, Frame
-from .outline import OPAQUE, Protection, Use
+from .outline import OPAQUE, Protection, StepId, Use
 from .package import Package
 from .path_flow import routines_using
 from .values import (
@@ -32,27 +32,27 @@ _PROTECTIONS = get_args(Protection)
 
 
 class Runner:
-    """Runs each function once for each set of arguments.
+    """Simulates calls of the wheel's functions to find what they do with paths, and caches the result of each.
 
-    `reached_modules` is a live view of the modules that `trace` has reached. A call into any other module is followed
-    only if it passes a path.
+    `reached_modules` is a live view of the modules in which `trace` has so far found a source of paths. A call into any
+    other module is followed only if one of its arguments is a path.
     """
 
     def __init__(self, package: Package, evaluator: Evaluator, reached_modules: Container[str]) -> None:
         self._package = package
         self._evaluator = evaluator
         self._reached_modules = reached_modules
-        # For each module, this has the accesses of each call of its functions that has been run.
+        # This caches the results of `run`, by module and then by function and arguments.
         self._runs: dict[str, dict[tuple[OwnFunction, Bindings], list[PathAccess]]] = {}
-        # This has the module and name of each function that the wheel's own code calls.
+        # This holds (module name, function name) for each function that the wheel's own code calls.
         self._called: set[tuple[str, str]] = set()
-        # For each visited module, these have the steps and the routines that a path may flow into.
-        self._path_steps: dict[str, set[int]] = {}
+        # For each module, these are the expressions whose value may involve a path, and the functions that use them.
+        self._path_steps: dict[str, set[StepId]] = {}
         self._path_routines: dict[str, set[str]] = {}
         self._call_stack: list[OwnFunction] = []
 
-    def set_path_steps(self, module: str, steps: set[int]) -> None:
-        """Set the steps of a module that a path may flow into, and forget the runs that were made without them."""
+    def set_path_steps(self, module: str, steps: set[StepId]) -> None:
+        """Record which expressions of a module may involve a path, and discard the module's outdated results."""
         self._path_steps[module] = steps
         self._path_routines[module] = routines_using(self._package.outline(module), steps)
         self._runs[module] = {}
@@ -86,7 +86,8 @@ class Runner:
             self._call_stack.append(function)
             frame = self._evaluator.frame_of(function, bindings)
             uses = frame.outline.routines[function.name].uses
-            # A path among the arguments may flow into any use. Without one, only the known path steps matter.
+            # If an argument is a path, any statement of the function may use it. Otherwise it is enough to look at the
+            # expressions that get a path in another way, such as from `__file__`.
             if not _any_has_paths(frame.arguments.values()):
                 path_steps = self._path_steps.get(function.module, ())
                 uses = [use for use in uses if use.step in path_steps]
@@ -96,10 +97,10 @@ class Runner:
         return runs[function, bindings]
 
     def _run_uses(self, frame: Frame, uses: list[Use]) -> Iterator[PathAccess]:
-        """Yield the accesses of these uses, each with the protection that its condition gives it."""
+        """Yield what these statements do with paths. Each result records whether a condition may skip its code."""
         shipped = self._package.shipped
-        # For the line of each `try`, this tells whether every file that its block reads is shipped. If so, no absent
-        # file triggers its handlers.
+        # This maps the line of each `try` to whether the wheel ships all the files that its block reads. If it does,
+        # the handlers are taken to be fallbacks that never run.
         try_succeeds: dict[int, bool] = {}
         for use in uses:
             accesses = list(self._accesses_of(frame, use))
@@ -132,7 +133,7 @@ class Runner:
                 self._called.add((callee.module, callee.name))
 
     def _accesses_of(self, frame: Frame, use: Use) -> Iterator[PathAccess]:
-        """Yield the accesses of one use, without regard to the condition around it."""
+        """Yield what one call, assignment, `return` or `raise` does with paths, ignoring any `if` around it."""
         evaluator = self._evaluator
         if use.kind == "raise":
             yield from _required_paths(evaluator.truth(frame, use.step), frame.module, use.line)
@@ -152,7 +153,7 @@ class Runner:
             for path in paths_in(value):
                 yield PathAccess(path.path, action, frame.module, use.line)
 
-    def _own_callees(self, frame: Frame, step: int) -> list[OwnFunction | Instance]:
+    def _own_callees(self, frame: Frame, step: StepId) -> list[OwnFunction | Instance]:
         """Return the wheel's functions that a call may run, and the objects of the wheel's classes that it may make."""
         callee = self._evaluator.call(frame, step).callee
         functions = of_kind(callee, OwnFunction)
@@ -163,10 +164,11 @@ class Runner:
     def _accesses_of_own_call(
         self, callees: list[OwnFunction | Instance], call: CallParts, module: str, line: int
     ) -> Iterator[PathAccess]:
-        """Yield the accesses of a call of the wheel's own code, which is at this line of this module.
+        """Yield what a call of the wheel's own function or class does with paths. The call is at `module`, `line`.
 
-        An access that depends on the arguments is reported at the caller's line. Any other keeps the callee's line.
-        Making an object gives only accesses of the first kind, since the caller may never call the object's methods.
+        A file that depends on the arguments, as in `load("a.json")`, is attributed to the caller's line. A file that
+        the callee always uses is attributed to the callee's line. For a call of a class, only files that depend on the
+        arguments are yielded, since the caller may never call the object's methods.
         """
         is_given_a_path = _any_has_paths(call.all_arguments)
         for callee in callees:
@@ -182,7 +184,7 @@ class Runner:
                     if not makes_object:
                         yield from without_arguments
                     continue
-                # An object carries its arguments itself, as the receiver of its methods.
+                # The arguments of a constructor are stored in `function.receiver`, so they are not bound again.
                 bindings = () if makes_object else self._evaluator.bind(function, call)
                 for access in self.run(function, bindings):
                     if access not in without_arguments:
@@ -193,7 +195,8 @@ class Runner:
     def _functions_run_by(self, callee: OwnFunction | Instance) -> Iterable[OwnFunction]:
         if isinstance(callee, OwnFunction):
             return [callee]
-        # Code that makes an object may call any of its methods. That adds nothing unless the object got arguments.
+        # Code that creates an object may call any of its methods. Without constructor arguments, those methods are not
+        # run here, since they would use only the paths that are found when the class itself is analysed.
         return self._evaluator.methods(callee) if callee.arguments else []
 
 
@@ -211,18 +214,22 @@ def _holds_a_path(instance: Instance | None) -> bool:
     return instance is not None and any(has_paths(value) for _, value in instance.arguments)
 
 
-def _required_paths(cause: Truth, module: str, line: int) -> Iterator[PathAccess]:
-    """Yield an access for each path whose absence leads to a `raise`. `cause` is the condition of that `raise`."""
-    if cause.holds is False:
+def _required_paths(raise_condition: Truth, module: str, line: int) -> Iterator[PathAccess]:
+    """Yield a REQUIRES access for each absent path that triggers a `raise`, as in `if not exists(path): raise`."""
+    if raise_condition.holds is False:
         return
-    # Unless it is certain to fail, the code may find the file somewhere outside the wheel.
-    protection: Protection = "" if cause.holds else "optional"
-    for path in sorted(cause.needs_absent):
+    # If the `raise` is not certain, the code may find the file outside the wheel, so the file is optional.
+    protection: Protection = "" if raise_condition.holds else "optional"
+    for path in sorted(raise_condition.needs_absent):
         yield PathAccess(path, Action.REQUIRES, module, line, protection)
 
 
 def _protection_of(use: Use, condition: Truth) -> Protection:
-    """Return the protection of a use, given the value of the condition around it."""
+    """Return how well a statement is protected from an absent file, given the value of the `if` tests around it.
+
+    Under `if exists(path)` for an absent path it is "optional". Under a test whose result is unknown it is at least
+    "chosen", which means conditional.
+    """
     if condition.needs_present:
         return "optional"
     if condition.holds is None and use.condition != OPAQUE:
@@ -235,9 +242,10 @@ def _stronger(first: Protection, second: Protection) -> Protection:
 
 
 def _in_skipped_code(access: PathAccess, tested_paths: frozenset[str]) -> PathAccess:
-    """Mark an access in code that does not run once the wheel is installed.
+    """Return an access, adjusted for being under an `if` that is false once the wheel is installed.
 
-    A read at or below one of the paths that the condition tests for becomes optional. Any other becomes UNREACHED.
+    `tested_paths` are the absent paths whose existence the `if` tests. A read of such a path, or of a file inside it,
+    becomes optional. Any other access gets the action UNREACHED.
     """
     is_tested = any(f"{access.pattern}/".startswith(f"{path}/") for path in tested_paths)
     if is_tested and access.is_read:

@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 
 from . import operators
 from .library import Library, is_resource_function
-from .outline import OPAQUE, Outline, PathStep, without_line
+from .outline import OPAQUE, Outline, PathStep, StepId, without_line
 from .package import Package
 from .values import (
     ANYTHING,
@@ -39,19 +39,25 @@ _MOST_ANCESTORS = 20
 
 
 class Frame:
-    """One run of a function or of a module's top-level code, with the values of the steps evaluated so far."""
+    """The state of one simulated call of a function, or of a module's top-level code.
+
+    It holds the arguments, and caches the value of each expression that has been evaluated with them.
+    """
 
     def __init__(self, module: str, outline: Outline, bindings: Bindings, receiver: Instance | None) -> None:
         self.module = module
         self.outline = outline
         self.arguments = dict(bindings)
         self.receiver = receiver
-        self.known: dict[int, Value] = {OPAQUE: ANYTHING}
-        self.calls: dict[int, CallParts] = {}
+        self.known: dict[StepId, Value] = {OPAQUE: ANYTHING}
+        self.calls: dict[StepId, CallParts] = {}
 
 
 class Evaluator:
-    """Works out the value of each step. What the code does with those values is left to `calls`."""
+    """Computes the strings, paths and objects that each expression of a module may evaluate to.
+
+    What the code then does with a path, such as opening it, is found by `calls.Runner`.
+    """
 
     def __init__(self, package: Package) -> None:
         self._package = package
@@ -74,21 +80,22 @@ class Evaluator:
             bindings = (*function.receiver.arguments, *bindings)
         return self.frame(function.module, bindings, function.receiver)
 
-    def value(self, frame: Frame, step: int) -> Value:
+    def value(self, frame: Frame, step: StepId) -> Value:
         """Return the value of a step, which is evaluated once for each frame."""
         if step not in frame.known:
             if self._depth > _DEEPEST:
                 return ANYTHING
-            frame.known[step] = ANYTHING  # A step that depends on itself finds this value.
+            # This placeholder stops endless recursion if the expression depends on itself.
+            frame.known[step] = ANYTHING
             self._depth += 1
             frame.known[step] = self._evaluate(frame, step)
             self._depth -= 1
         return frame.known[step]
 
-    def truth(self, frame: Frame, step: int) -> Truth:
+    def truth(self, frame: Frame, step: StepId) -> Truth:
         return truth_of(self.value(frame, step))
 
-    def call(self, frame: Frame, step: int) -> CallParts:
+    def call(self, frame: Frame, step: StepId) -> CallParts:
         """Return the evaluated callee and arguments of a "call" step."""
         if step in frame.calls:
             return frame.calls[step]
@@ -136,7 +143,8 @@ class Evaluator:
                 value = arguments.pop(0)
             else:
                 value = call.keywords.get(name, ())
-            # Objects and functions are not passed on: they could nest without end, and file names are strings.
+            # An argument that is an object or a function is treated as unknown. An object holds its own arguments, so
+            # objects could nest without end, and it is the strings and paths that name files.
             if may_be(value, Instance) or may_be(value, OwnFunction):
                 value = ANYTHING
             bound.append((f"{function.name}:{name}", value))
@@ -181,7 +189,8 @@ class Evaluator:
                     yield OwnFunction(owner.module, outline.steps[step].text, instance)
                 seen.add(name)
 
-    def _evaluate(self, frame: Frame, step: int) -> Value:
+    def _evaluate(self, frame: Frame, step: StepId) -> Value:
+        """Compute the value of one expression, evaluating its inputs as needed. `value` caches the result."""
         operation, text, inputs = frame.outline.steps[step]
         match operation:
             case "text":
@@ -211,7 +220,7 @@ class Evaluator:
         operands = [self.value(frame, operand) for operand in inputs]
         return operators.apply(operation, text, operands)
 
-    def _choice(self, frame: Frame, condition: int, if_true: int, if_false: int) -> Value:
+    def _choice(self, frame: Frame, condition: StepId, if_true: StepId, if_false: StepId) -> Value:
         """Return the value of the branch that a condition selects, or of both branches if its answer is unknown."""
         holds = self.truth(frame, condition).holds
         values = []
@@ -226,7 +235,7 @@ class Evaluator:
         is_own = any(canonicalize_name(name) == self._package.project for name in known_texts(project))
         return Truth(True if is_own else None)
 
-    def _item(self, frame: Frame, container_step: int, key_step: int) -> Value:
+    def _item(self, frame: Frame, container_step: StepId, key_step: StepId) -> Value:
         """Return the value of `container[key]`."""
         operation, text, _ = frame.outline.steps[key_step]
         position = int(text) if operation == "number" else None
@@ -234,8 +243,12 @@ class Evaluator:
         containers = self.value(frame, container_step)
         return either(operators.item(container, key, position) for container in containers)
 
-    def _parameter(self, frame: Frame, name: str, default: int) -> Value:
-        """Return the value of a parameter. Without a caller, that is the marker `ARGUMENT` or the default."""
+    def _parameter(self, frame: Frame, name: str, default: StepId) -> Value:
+        """Return the value of a parameter: the caller's argument, or else the default.
+
+        If the function is analysed without a caller, the value is either the default or `ARGUMENT`, the placeholder for
+        a string that some caller will pass.
+        """
         if name in frame.arguments:
             return frame.arguments[name] or self.value(frame, default)
         if default == OPAQUE:
@@ -314,19 +327,22 @@ class Evaluator:
         return either(results) if results else self.library.result(call, frame.module)
 
     def _constructed(self, own_class: Instance, call: CallParts) -> Instance:
-        """Return the object that a call of a class makes. It keeps its arguments only if one of them is known."""
+        """Return the object that calling one of the wheel's classes creates.
+
+        The object stores the arguments of its __init__, unless nothing is known about any of them.
+        """
         initialisers = of_kind(self._member(own_class, "__init__"), OwnFunction)
         bindings = self.bind(initialisers[0], call) if initialisers else ()
         has_known_argument = any(value not in ((), ANYTHING, (ARGUMENT,)) for _, value in bindings)
         return Instance(own_class.module, own_class.name, bindings if has_known_argument else ())
 
 
-def _derives_from_own_name(steps: list[PathStep], step: int) -> bool:
+def _derives_from_own_name(steps: list[PathStep], step: StepId) -> bool:
     """Return whether `__name__` or `__package__` is the only name that goes into a step."""
     names = set()
     queue = [step]
-    for number in queue:
-        operation, text, inputs = steps[number]
+    for step_id in queue:
+        operation, text, inputs = steps[step_id]
         if operation in ("free", "import", "parameter", "self", "function"):
             names.add(text)
         queue += set(inputs).difference(queue)

@@ -43,7 +43,10 @@ class Inventory:
         return _SYSTEM_OF.get(suffix, "linux") not in self._platforms
 
     def is_empty_data_package(self, pattern: str) -> bool:
-        """Return whether a pattern is 'folder/*' for a subpackage that has only an __init__.py, and so is for data."""
+        """Return whether a pattern is 'folder/*' for a subpackage whose only file is its __init__.py.
+
+        Such a subpackage has no code, so it was probably meant to hold data files.
+        """
         folder = fixed_folder(pattern)
         return pattern == f"{folder}/*" and self._has_only_init(folder)
 
@@ -53,7 +56,12 @@ class Inventory:
         return any(path.endswith(suffix) for path in self._shipped.data_below(fixed_folder(pattern)))
 
     def lacks_all_of_its_kind(self, pattern: str) -> bool:
-        """Return whether a path is clearly data and the wheel has none of its kind, as after a forgotten setting."""
+        """Return whether an absent path seems to be one of a whole class of files that the build left out.
+
+        A file qualifies if its top package has no file with that suffix, or if its subpackage has only an __init__.py.
+        A folder qualifies if it is evidently for data or libraries, as 'templates' is. A forgotten `package-data`
+        setting has this effect.
+        """
         suffix = suffix_of(pattern)
         if suffix in NOT_SHIPPED or suffix in _FOR_LINKERS:
             return False

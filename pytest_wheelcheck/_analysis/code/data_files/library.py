@@ -172,7 +172,7 @@ class Library:
             return Truth(False, absent)
         if absent or any("*" in pattern for pattern in patterns):
             return Truth(None, absent)
-        # Every path is shipped, so only a test for the kind of path can be false.
+        # Every path is shipped, so `exists` is true. `isdir` and `isfile` also depend on whether the path is a folder.
         if not test.endswith(("dir", "file")):
             return Truth(True)
         passing = self._shipped.folders if test.endswith("dir") else self._shipped.files
@@ -242,7 +242,10 @@ class Library:
         return strings.unknown_result(*call.arguments)
 
     def _source_file(self, inspected: Value, module: str) -> Value:
-        """Return a stand-in for `inspect.getfile(inspected)`: the __init__.py in the folder of the real file."""
+        """Return an approximate result of `inspect.getfile(inspected)`.
+
+        The folder is right, but the file name is always __init__.py. That is enough for code that takes the folder.
+        """
         if inspected == (DottedName("inspect.currentframe"),):
             modules: Value = (module,)
         elif instances := of_kind(inspected, Instance):

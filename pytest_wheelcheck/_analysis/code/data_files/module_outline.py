@@ -35,6 +35,7 @@ def _read_module(module: ModuleState, tree: ast.Module) -> Outline:
 
 
 def _read_function(module: ModuleState, function: PendingFunction) -> Routine:
+    """Read a function's parameters and body into the module's table of expressions, and return its `Routine`."""
     position = Position(function.variables.new_child())
     expressions = Expressions(module.table, position)
     signature = function.node.args
@@ -62,16 +63,19 @@ def _read_function(module: ModuleState, function: PendingFunction) -> Routine:
 
 
 def _words_of(outline: Outline) -> set[str]:
-    """Return the names through which a path may get into a module, for `FileCode.words`."""
+    """Return the names by which a module may obtain a path, such as `__file__` and the names that it imports.
+
+    The first folder of each literal path is included too, as 'demo/'. The result is stored as `FileCode.words`.
+    """
     words = {"*"} if outline.star_imports else set()
     is_imported = [False] * len(outline.steps)
-    for number, (operation, text, inputs) in enumerate(outline.steps):
+    for step_id, (operation, text, inputs) in enumerate(outline.steps):
         if operation == "import":
             # `os` is excluded so that `os.path` is not mistaken for a global of the wheel that is called `path`.
-            is_imported[number] = text != "os"
+            is_imported[step_id] = text != "os"
             words.update(text.split(".")[-2:])
         elif operation == "attribute" and (is_imported[inputs[0]] or text in ("__file__", "__path__", "chmod")):
-            is_imported[number] = True
+            is_imported[step_id] = True
             words.add(text)
         elif operation == "free" and (outline.star_imports or text in ORIGINS):
             words.add(text)

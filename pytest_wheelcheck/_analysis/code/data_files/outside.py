@@ -34,7 +34,11 @@ def data_folder(pattern: str, *, is_listed: bool) -> str | None:
 
 
 def may_be_installed(program: Program, folder: str) -> bool:
-    """Return whether an environment may have the folder: as its own, from another project, or as the wheel's data."""
+    """Return whether a folder outside the wheel's packages may exist where the wheel is installed.
+
+    It may be a standard folder of a Python environment, such as 'share', or another project's package, or a folder that
+    the wheel installs from its '.data/data' directory.
+    """
     if folder.lower() in _PREFIX_FOLDERS or folder.startswith(("python", *program.layout.top_level)):
         return True
     if folder in program.importers or projects.usual_project(folder) or is_namespace(folder):

@@ -4,27 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Set
 
-from .outline import TOP_LEVEL, Outline, PathStep, Routine
+from .outline import TOP_LEVEL, Outline, PathStep, Routine, StepId
 
-# Each round follows a path through one more of the module's own functions or attributes.
+# A path may pass through a chain of the module's own functions and attributes, as when `a()` returns `b()`. Chains are
+# followed up to this length.
 _MOST_ROUNDS = 6
 
 
-def steps_with_paths(outline: Outline, followed: Set[str], followed_members: Set[str]) -> set[int]:
-    """Return the numbers of the steps whose value may involve a path into the wheel.
+def steps_with_paths(outline: Outline, followed: Set[str], followed_members: Set[str]) -> set[StepId]:
+    """Return the ids of the steps whose value may involve a path into the wheel.
 
     followed: the global names that give paths, and the wheel's top folders in the form 'demo/'.
     followed_members: the attributes and methods that give paths.
     """
     steps = outline.steps
     path_steps = set()
-    for number, step in enumerate(steps):
+    for step_id, step in enumerate(steps):
         if step.text and _is_followed(step, steps, followed):
-            path_steps.add(number)
+            path_steps.add(step_id)
     # These are the names of the module's functions, classes and members that use a path.
     own_names = {TOP_LEVEL}
     for _ in range(_MOST_ROUNDS):
-        for number, (operation, text, inputs) in enumerate(steps):
+        for step_id, (operation, text, inputs) in enumerate(steps):
             if operation == "attribute" and steps[inputs[0]].operation == "self":
                 has_path = text in own_names or text in followed_members
             elif operation in ("function", "class"):
@@ -32,7 +33,7 @@ def steps_with_paths(outline: Outline, followed: Set[str], followed_members: Set
             else:
                 has_path = not path_steps.isdisjoint(inputs)
             if has_path:
-                path_steps.add(number)
+                path_steps.add(step_id)
         new_names = _names_using(outline, path_steps) - own_names
         if not new_names:
             break
@@ -40,7 +41,7 @@ def steps_with_paths(outline: Outline, followed: Set[str], followed_members: Set
     return path_steps
 
 
-def _names_using(outline: Outline, steps: Set[int]) -> set[str]:
+def _names_using(outline: Outline, steps: Set[StepId]) -> set[str]:
     """Return the names of the routines, classes and members that use one of these steps."""
     names = routines_using(outline, steps)
     for class_name, body in outline.classes.items():
@@ -51,17 +52,21 @@ def _names_using(outline: Outline, steps: Set[int]) -> set[str]:
     return names
 
 
-def routines_using(outline: Outline, steps: Set[int]) -> set[str]:
+def routines_using(outline: Outline, steps: Set[StepId]) -> set[str]:
     """Return the names of the routines that use one of these steps."""
     return {name for name, routine in outline.routines.items() if _uses_any(routine, steps)}
 
 
-def _uses_any(routine: Routine, steps: Set[int]) -> bool:
+def _uses_any(routine: Routine, steps: Set[StepId]) -> bool:
     return any(use.step in steps for use in routine.uses)
 
 
 def _is_followed(step: PathStep, steps: list[PathStep], followed: Set[str]) -> bool:
-    """Return whether a step refers to one of the `followed` names, or is a literal path in one of those folders."""
+    """Return whether an expression is itself a source of paths.
+
+    It is if it refers to a name in `followed`, such as `__file__`, or if it is a literal such as 'demo/a.txt' whose
+    first folder, 'demo/', is in `followed`.
+    """
     match step.operation:
         case "attribute":
             return step.text in followed and (step.text.startswith("__") or _is_imported(step, steps))

@@ -35,7 +35,7 @@ class NonExecutableProgram(NamedTuple):
 
 
 def non_executable_commands(wheel: WheelFile) -> list[str]:
-    """Return the installed commands that lack the bit. pip keeps the mode that a command has in the archive."""
+    """Return the programs in '.data/scripts' without an executable bit. pip keeps the archive's file mode."""
     commands = []
     for name in _without_the_bit(wheel):
         scheme, _ = wheel.layout.destination(name)
@@ -45,12 +45,18 @@ def non_executable_commands(wheel: WheelFile) -> list[str]:
 
 
 def is_for_the_installer(wheel: WheelFile, command: str) -> bool:
-    """Return whether a command starts with `#!python`. The wheel format leaves it to installers to make that run."""
+    """Return whether a script starts with `#!python`.
+
+    The wheel format leaves it to the installer to rewrite that line and to make such a script runnable.
+    """
     return wheel.scanned[command].head.startswith(b"#!python")
 
 
 def non_executable_programs(program: Program) -> Iterator[NonExecutableProgram]:
-    """Yield the programs in packages that lack the bit. A script counts only if it is run without an interpreter."""
+    """Yield the programs inside packages that are meant to be run, but are not marked as executable.
+
+    A script counts only if the code runs it directly. `python tool.py` and `sh tool.sh` need no executable bit.
+    """
     wheel = program.wheel
     for name in _without_the_bit(wheel):
         if not _is_program(wheel, name):
@@ -73,7 +79,8 @@ def non_executable_programs(program: Program) -> Iterator[NonExecutableProgram]:
 def _first_use_as_program(path: str, accesses: list[PathAccess], is_native: bool) -> PathAccess | None:
     """Return the first access that shows that a file is meant to be run, if there is one.
 
-    A script must be run by its exact path. A native program may also match a pattern that is run, or be handed out.
+    For a script, the code must run its exact path. For a native program, it is also enough that the code runs a partly
+    unknown path that matches, such as 'demo/bin/*', or that it returns or stores the exact path.
     """
     for access in accesses:
         if access.action is Action.RUNS and (is_native or access.pattern == path):
@@ -86,9 +93,9 @@ def _first_use_as_program(path: str, accesses: list[PathAccess], is_native: bool
 
 
 def _caveat_if_used(program: Program, path: str) -> str:
-    """Return why a program that the code uses may work without the bit, or ''.
+    """Return why a program that the code runs may work although it is not marked as executable, or ''.
 
-    A module that uses the program's path, or that of a folder above it, may set the bit with chmod.
+    The reason is that a module which uses the program's path, or a folder above it, also calls chmod.
     """
     path_and_folders = (path, *parents(path))
     accesses = search(program).accesses
@@ -97,7 +104,11 @@ def _caveat_if_used(program: Program, path: str) -> str:
 
 
 def _caveat_if_unused(program: Program, path: str) -> str:
-    """Return why a program of which no use was found may not need the bit, or ''. Any module may set it with chmod."""
+    """Return why a missing executable bit may be harmless, for a program that no code was found to run.
+
+    Either some module calls chmod, or the program may be unused. Return '' if no module calls chmod and an entry point
+    script has the program's name, since that script probably runs it.
+    """
     if caveat := _chmod_caveat(program, search(program).package.modules):
         return caveat
     is_command = any(script.name == posixpath.basename(path) for script in program.wheel.entry_points.scripts)

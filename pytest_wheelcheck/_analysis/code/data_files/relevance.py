@@ -17,7 +17,8 @@ _WORDS = (
     *("platform", "os.name", "flask(", "quart(", "blueprint(", '/ "', "/ '", "}/", "%s/"),
 )
 _QUOTED_FILE_NAME = re.compile(r"""\.\w{1,10}["']""")
-# In a module that has one of the `ORIGINS`, a short function or statement may wrap it without using any of `_WORDS`.
+# In a module that mentions one of the `ORIGINS`, every function or statement shorter than this is analysed. It may be a
+# thin wrapper around code that loads a file, and contain none of `_WORDS` itself.
 _WRAPPER_LINES = 12
 
 

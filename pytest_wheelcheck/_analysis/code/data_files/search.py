@@ -35,7 +35,7 @@ def search(program: Program) -> Search:
 
 
 def is_left_out(program: Program, module: str) -> bool:
-    """Return whether the search skips a module because users do not run it. A test module is an example."""
+    """Return whether the search for paths skips a module because users do not run it, as with tests and examples."""
     return not usage_of(program).is_for_users(module)
 
 

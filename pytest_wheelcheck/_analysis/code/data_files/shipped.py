@@ -97,7 +97,10 @@ class Shipped:
         return top_folder(pattern) in self.folders
 
     def gap(self, pattern: str) -> str:
-        """Return the outermost absent folder above a path, or the path itself if its folder is shipped."""
+        """Return the outermost absent folder above a path, or the path itself if its folder is shipped.
+
+        If the wheel has 'demo' but not 'demo/data', 'demo/data/en/a.json' gives 'demo/data'.
+        """
         outermost = pattern
         for folder in parents(pattern):
             if folder not in self.folders and posixpath.basename(folder) != "..":

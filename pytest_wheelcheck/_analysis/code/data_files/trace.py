@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from .accesses import PathAccess
 from .calls import Runner, has_paths
 from .evaluation import Evaluator, Frame
-from .outline import TOP_LEVEL, FileCode, without_line
+from .outline import TOP_LEVEL, FileCode, StepId, without_line
 from .package import Package
 from .path_flow import steps_with_paths
 from .relevance import ORIGINS
@@ -22,12 +22,19 @@ _LITERALS = ("text", "sequence", "mapping")
 
 
 def trace(package: Package, is_left_out: Callable[[str], bool]) -> list[PathAccess]:
-    """Return the accesses of a wheel's code. `is_left_out` tells which modules users do not run, such as tests."""
+    """Return everything that a wheel's code does with paths, such as reading or listing them.
+
+    `is_left_out` tells which modules to skip because users do not run them, such as tests.
+    """
     return _Tracer(package, is_left_out).accesses()
 
 
 class _Tracer:
-    """Visits each module that a path may get into, and again whenever another name that it uses gives paths."""
+    """Follows paths from module to module.
+
+    It starts with the modules that mention a source of paths, such as `__file__`. If one of them defines a global such
+    as `DATA_DIR` that holds a path, each module that mentions `DATA_DIR` is analysed, even if it was analysed before.
+    """
 
     def __init__(self, package: Package, is_left_out: Callable[[str], bool]) -> None:
         self._package = package
@@ -36,9 +43,11 @@ class _Tracer:
         # For each module that the search has reached, this has the accesses of each of its functions.
         self._reached: dict[str, dict[OwnFunction, list[PathAccess]]] = {}
         self._runner = Runner(package, self._evaluator, self._reached.keys())
-        # These global names are known to give paths. A literal that starts with a top folder, 'demo/', is a path too.
+        # These are the sources of paths found so far: names such as `__file__`, and later globals such as `DATA_DIR`.
+        # The set also has each top-level folder, as 'demo/', since a literal such as 'demo/a.txt' is a path in the
+        # wheel.
         self._followed = {f"{top}/" for top in package.layout.top_level}.union(ORIGINS)
-        # These attributes and methods are known to give paths.
+        # These are the names of the attributes that hold a path, and of the methods that return or build a path.
         self._followed_members: set[str] = set()
 
     def accesses(self) -> list[PathAccess]:
@@ -66,11 +75,15 @@ class _Tracer:
                     for access in accesses:
                         yield access._replace(on_import=True)
                 elif not self._runner.has_caller(function):
-                    # A function that the wheel calls is reported through its callers, with their arguments and guards.
+                    # Only a function that nothing in the wheel calls is reported by itself. Any other is already
+                    # included in its callers' results, with the real arguments and the conditions around each call.
                     yield from accesses
 
     def _visit(self, module: str) -> Iterator[str]:
-        """Run a module's code and functions. Yield the global names through which other modules may get its paths."""
+        """Analyse a module's top-level code and functions, and store what they do with paths in `_reached`.
+
+        Yield the module's globals from which other modules may get a path, such as `DATA_DIR` or a function `load`.
+        """
         frame = self._evaluator.frame(module)
         path_steps = steps_with_paths(frame.outline, self._followed, self._followed_members)
         self._runner.set_path_steps(module, path_steps)
@@ -82,7 +95,7 @@ class _Tracer:
             if step in path_steps and _gives_paths(self._evaluator.value(frame, step), path_makers):
                 yield name
 
-    def _functions_of(self, frame: Frame, path_steps: set[int]) -> list[OwnFunction]:
+    def _functions_of(self, frame: Frame, path_steps: set[StepId]) -> list[OwnFunction]:
         """Return the functions of a module that may use a path. Each method gets an object of its class as receiver."""
         module, outline = frame.module, frame.outline
         defined = {name: OwnFunction(module, name) for name in outline.routines}
@@ -123,9 +136,9 @@ class _Tracer:
         return any(outline.steps[step].text == method.name for step in member_steps)
 
     def _functions_that_make_paths(self, functions: list[OwnFunction]) -> Iterator[str]:
-        """Yield the names of the functions that return a path, or that build one from their arguments.
+        """Yield the names of the functions that return a path, or that build a path from their arguments.
 
-        For such a method, yield the name of its class, and add the method to the followed members.
+        For such a method, yield the name of its class, and add the method's name to `_followed_members`.
         """
         for function in functions:
             makes_paths = function.name != TOP_LEVEL and self._makes_paths(function)
@@ -143,8 +156,8 @@ class _Tracer:
     def _makes_paths(self, function: OwnFunction) -> bool:
         return self._runner.builds_path_from_argument(function) or has_paths(self._evaluator.result(function, ()))
 
-    def _classes_with_path_attributes(self, frame: Frame, path_steps: set[int]) -> Iterator[str]:
-        """Yield the name of each class that keeps a path in an attribute. Add the attribute to the followed members."""
+    def _classes_with_path_attributes(self, frame: Frame, path_steps: set[StepId]) -> Iterator[str]:
+        """Yield each class that stores a path in an attribute, and add the attribute to `_followed_members`."""
         for name, body in frame.outline.classes.items():
             for member, step in body.members.items():
                 if step in path_steps and has_paths(self._evaluator.value(frame, step)):
@@ -162,7 +175,11 @@ def _needs_the_file(access: PathAccess) -> bool:
 
 
 def _gives_paths(value: Value, path_makers: set[str]) -> bool:
-    """Return whether a global is a path, a Flask application, one of `path_makers`, or part of a resource library."""
+    """Return whether a module that imports a global with this value may get a path from it.
+
+    That is so for a path, a Flask application, anything from `importlib.resources` or `pkg_resources`, and the
+    functions and classes that `path_makers` names.
+    """
     for alternative in value:
         if isinstance(alternative, OwnFunction | Instance) and alternative.name in path_makers:
             return True

@@ -82,11 +82,12 @@ class FlaskApp:
 
 @dataclass(frozen=True)
 class Truth:
-    """The value of a condition.
+    """The result of a condition once the wheel is installed, and the absent files that it depends on.
 
-    holds: None if the answer depends on more than the wheel.
-    needs_present: the absent paths that make the condition false, as in `exists(path)`.
-    needs_absent: the absent paths that may make the condition true, as in `not exists(path)`.
+    holds: True or False, or None if the result depends on more than the wheel's contents.
+    needs_present: the paths that the wheel lacks, and that the condition wants to exist, as `exists(path)` does.
+    needs_absent: the paths that the wheel lacks, and whose absence may make the condition true, as in
+        `not exists(path)`.
     """
 
     holds: bool | None = None
