@@ -91,7 +91,7 @@ def abi_mismatches(wheel: WheelFile) -> Iterator[AbiMismatch]:
 
 
 def tags_with_targets(wheel: WheelFile) -> list[tuple[Tag, NativeTarget]]:
-    """Pair each of the wheel's tags with each target of its platform."""
+    """Pair each tag with each system and processor that it covers. A universal2 tag gives two pairs."""
     pairs = []
     for tag in sorted(wheel.tags, key=str):
         for target in targets_of([tag]):
@@ -102,15 +102,18 @@ def tags_with_targets(wheel: WheelFile) -> list[tuple[Tag, NativeTarget]]:
 def reasons_not_importable(
     wheel: WheelFile, variants: Sequence[NativeFile], tag: Tag, target: NativeTarget
 ) -> dict[str, str]:
-    """Map the path of each build of a module to why it cannot be imported. Return {} if any build can be."""
+    """Return why the Python of a tag cannot import a module, with a reason for the path of each of its `variants`.
+
+    The variants are builds of the same module, such as one for each Python. Return {} if any of them can be imported.
+    """
     wanted = _python_of_tag(tag)
     versions = set()
     for binary in variants:
         built = _python_of(binary)
         if built and built.version:
             versions.add(built.version)
-    # A wheel tagged py3 or abi3 may hold version-specific builds if it has one for each of several versions, or if it
-    # can be installed on only that version.
+    # A wheel tagged py3 or abi3 should work on many Pythons. Modules built for a single version are still accepted if
+    # the wheel has builds for several versions, or can be installed only on the version that it has a build for.
     any_python_will_do = wanted.spans_versions and (len(versions) > 1 or _is_pinned(wheel, versions))
     reasons = {}
     for binary in variants:
@@ -142,6 +145,7 @@ def _linked_to_another(binary: NativeFile, wanted: _Abi) -> str | None:
 
 
 def _python_of_tag(tag: Tag) -> _Abi:
+    """Return the interpreters that a tag is for: 'cp313-cp313t' gives ('cpython', (3, 13), 't')."""
     python = python_tag(tag)
     if match := re.fullmatch(r"cp(\d{2,3})([tdmu]*)", tag.abi):
         return _Abi("cpython", _version(match[1]), match[2])
@@ -203,7 +207,10 @@ def _accepts(wanted: _Abi, built: _Abi) -> bool:
 
 
 def _wrong_name(path: str, wanted: _Abi, target: NativeTarget) -> str | None:
-    """Return why Python would not try a file of this name, as when a cross build took the build machine's suffix."""
+    """Return why the import system would ignore a file because of its suffix, or None if the suffix is right.
+
+    For example, a cross build for aarch64 may wrongly name its module `a.cpython-312-x86_64-linux-gnu.so`.
+    """
     name = split_extension(path)
     if name is None:
         return None
@@ -272,7 +279,7 @@ def _fits_triplet(triplet: str, wanted: _Abi, target: NativeTarget) -> bool:
 
 
 def _is_pinned(wheel: WheelFile, versions: set[tuple[int, ...]]) -> bool:
-    """Return whether Requires-Python, or else the Python tags, admit no version but these."""
+    """Return whether the wheel's Python tags or its Requires-Python limit it to these versions of Python."""
     if not versions:
         return False
     tagged = {python_tag(tag).version for tag in wheel.tags if tag.abi == "none"}

@@ -72,7 +72,8 @@ def without_licence(wheel: WheelFile) -> list[str]:
         return []
     paths = _not_named_in(wheel.metadata.get("License") or "", paths)
     for licence in sorted(licences):
-        # The first folder is named for the wheel's own project, which is often named for the library that it wraps.
+        # Skip the first folder of the path, such as zstd-1.0.dist-info. A project is often named after the library that
+        # it wraps, so that folder would seem to name the library.
         paths = _not_named_in(licence.partition("/")[2], paths)
         if paths and wheel.archive.files[licence].file_size <= _limits.METADATA_SIZE:
             paths = _not_named_in(wheel.archive.read(licence).decode(errors="replace"), paths)
@@ -104,7 +105,8 @@ def _pattern_for_mentions(name: str) -> str:
     project = re.split(r"[-_]", name)[0].rstrip("0123456789") or name
     words = [f"lib{name}", f"lib{project}", *_PROJECTS.get(name, _PROJECTS.get(project, ()))]
     words += [word for word in (name, project) if len(word) > 2]
-    # The libraries of one project begin with its name, as 'brotlidec' and 'webpmux' do, so prefixes count too.
+    # A licence names the project, whose name is often a prefix of the library's: 'brotli' for 'brotlidec', and
+    # 'libwebp' for 'webpmux'. So prefixes count as mentions too.
     for length in range(4, min(len(project), 20)):
         prefix = project[:length]
         words.append(f"lib{prefix}")

@@ -13,7 +13,8 @@ from .bundled import bundled_paths, library_name, library_version
 from .placement import base_name, running_on
 from .targets import targets_of
 
-# Nearly every binary needs the C runtime and Python, so naming those would only hide the others.
+# Nearly every binary needs the C runtime and Python. They are left out of the list of external libraries, where they
+# would distract from the unusual ones.
 _C_RUNTIME_OR_PYTHON = re.compile(
     r"lib(?:c|m|dl|pthread|rt|util)\.(?:so|musl)|ld(?:-linux|-musl|64\.)|libSystem\."
     r"|api-ms-win-|(?:kernel32|ntdll|ucrtbase|msvcrt|vcruntime140(?:_1)?|python\d+t?)\.dll"
@@ -35,7 +36,10 @@ class Footprint(NamedTuple):
 
 
 def footprint_of(wheel: WheelFile) -> Footprint:
-    """Return the libraries of the code that runs on the platforms of the tags. A pure wheel is not read."""
+    """Return the libraries that the wheel ships or needs on the platforms of its tags.
+
+    For a pure wheel, the result is empty and no file is read.
+    """
     running = []
     for target in targets_of(wheel.tags):
         running += running_on(wheel.binaries, target)

@@ -1,4 +1,4 @@
-"""The libraries that a wheel's binaries need, and that nobody provides."""
+"""Finds the libraries that a wheel's binaries need, and that neither the wheel nor the operating system provides."""
 
 from __future__ import annotations
 
@@ -32,7 +32,10 @@ def has_repair_hash(library: str) -> bool:
 
 
 class MissingLibrary(NamedTuple):
-    """A library that a binary needs. `provider` is a requirement whose name suggests that it has it, or ""."""
+    """A library that a binary needs and the wheel lacks.
+
+    `provider` is a required project that may ship the library, judging by the project's name, or "" if there is none.
+    """
 
     binary: NativeFile
     library: str
@@ -62,20 +65,21 @@ def missing_libraries(wheel: WheelFile, target: NativeTarget) -> Iterator[Missin
         # A loader takes an absolute path literally, even when the wheel has a file of that name.
         if not library.startswith("/") and fold(base_name(library)) in shipped:
             return False
-        if _is_payload(wheel, library):
+        if _is_the_wheels_product(wheel, library):
             return True
         return not (is_provided(library, target) or comes_with_old_python(library, wheel))
 
     @cache
     def essential_paths() -> set[str]:
-        return _essential(running)
+        return _essential_binaries(running)
 
     for binary, image in running:
         absent = [library for library in image.needed if is_absent(library)]
         needed_by_name = []
         for library in absent:
             if library.startswith("/"):
-                # An absolute path exists only on the build machine, whoever was meant to provide the library.
+                # The binary links the library by its absolute path on the build machine. That path is wrong on a user's
+                # machine, even if a dependency installs the library.
                 yield MissingLibrary(binary, library)
             else:
                 needed_by_name.append(library)
@@ -88,10 +92,11 @@ def missing_libraries(wheel: WheelFile, target: NativeTarget) -> Iterator[Missin
             yield MissingLibrary(binary, library, provider)
 
 
-def _is_payload(wheel: WheelFile, library: str) -> bool:
-    """Return whether the wheel exists to ship this library, so that no toolkit on the user's machine may supply it.
+def _is_the_wheels_product(wheel: WheelFile, library: str) -> bool:
+    """Return whether the wheel's purpose is to ship this library.
 
-    An example is a wheel nvidia-cudnn with no extension module, with include/cudnn.h and with libcudnn_ops.so.
+    An example is libcudnn.so in a wheel nvidia-cudnn that has include/cudnn.h, libcudnn_ops.so and no extension module.
+    Other wheels may expect the user's machine to have such a library, but this wheel must contain it.
     """
     stem = _comparable_name(library)
     if stem not in wheel.name.split("-") or any(binary.is_extension for binary in wheel.binaries):
@@ -100,7 +105,7 @@ def _is_payload(wheel: WheelFile, library: str) -> bool:
     return has_header and any(_comparable_name(binary.path).startswith(stem) for binary in wheel.binaries)
 
 
-def _essential(running: list[tuple[NativeFile, Image]]) -> set[str]:
+def _essential_binaries(running: list[tuple[NativeFile, Image]]) -> set[str]:
     """Return the paths of all binaries except optional plugins, which may need a library that only some users have.
 
     Only a wheel with extension modules has plugins. A plugin is a library that nothing links, and that either links
@@ -115,7 +120,7 @@ def _essential(running: list[tuple[NativeFile, Image]]) -> set[str]:
         linked.update(map(_lower_file_name, image.needed))
     has_modules = any(binary.is_extension for binary, _ in running)
 
-    def is_start(binary: NativeFile, image: Image) -> bool:
+    def is_essential_root(binary: NativeFile, image: Image) -> bool:
         if not has_modules or image.kind == "executable" or binary.is_extension:
             return True
         links_a_host = any(_lower_file_name(name) in by_name for name in image.needed)
@@ -123,7 +128,7 @@ def _essential(running: list[tuple[NativeFile, Image]]) -> set[str]:
         is_linked = _lower_file_name(binary.path) in linked or _lower_file_name(image.own_name) in linked
         return not is_plugin and not is_linked
 
-    pending = [(binary, image) for binary, image in running if is_start(binary, image)]
+    pending = [(binary, image) for binary, image in running if is_essential_root(binary, image)]
     reached = set()
     while pending:
         binary, image = pending.pop()
@@ -138,7 +143,7 @@ def _lower_file_name(library: str) -> str:
 
 
 def may_come_from_a_dependency(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
-    """Return whether the binary takes libraries from a requirement, or seems to."""
+    """Return whether a required project may supply the `absent` libraries, judging by search paths and by names."""
     if _searches_a_requirement(wheel, binary, image, absent):
         return True
     return bool(_likely_provider(wheel, binary, image, absent))
@@ -147,7 +152,8 @@ def may_come_from_a_dependency(wheel: WheelFile, binary: NativeFile, image: Imag
 def _searches_a_requirement(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> bool:
     """Return whether the binary tells the loader to look in a package that a requirement installs."""
     for place in _places_outside(wheel, binary, image, absent):
-        # Above site-packages is the environment's own lib folder, which any requirement may fill.
+        # A path that leads above site-packages is in the environment's own folders, such as lib/. Any required project
+        # may install libraries there.
         is_above_site_packages = place.startswith("..")
         for project in _required_by_users(wheel):
             if is_above_site_packages or projects.provides(project, place.replace("/", ".")):
@@ -180,7 +186,10 @@ def _required_by_users(wheel: WheelFile) -> list[str]:
 
 
 def _places_outside(wheel: WheelFile, binary: NativeFile, image: Image, absent: list[str]) -> list[str]:
-    """Return the places outside the wheel to which a binary's relative paths lead, relative to site-packages."""
+    """Return the locations outside the wheel that a binary reaches through $ORIGIN or @loader_path.
+
+    They are relative to site-packages. For demo/a.so, the search path $ORIGIN/../torch/lib gives 'torch/lib'.
+    """
     places = []
     for path in (*image.search_paths, *absent):
         if place := _destination_outside(wheel, binary, path):
@@ -200,7 +209,8 @@ def _resembles(name: str, word: str) -> bool:
         return letters in name
     if len(letters) < 2:
         return False
-    # A short word turns up anywhere by chance. It must be the whole name, or, if it is numbered like 'qt6', begin it.
+    # A word of two or three letters occurs inside many names by chance, so it must be the whole name, apart from
+    # digits. A word that ends in a number may also be a prefix: 'qt6' matches 'qt6core'.
     is_numbered = letters != word
     return name.rstrip("0123456789") == letters or (is_numbered and name.startswith(letters))
 

@@ -22,9 +22,9 @@ _linkings: weakref.WeakKeyDictionary[WheelFile, list[Linking]] = weakref.WeakKey
 
 
 class Unreachable(NamedTuple):
-    """Loading `start` fails, since `dependent` needs a library that is shipped where the loader does not look."""
+    """Loading `root` fails, since `dependent` needs a library that is shipped where the loader does not look."""
 
-    start: InstalledBinary
+    root: InstalledBinary
     dependent: InstalledBinary
     library: str
     shipped: InstalledBinary
@@ -32,12 +32,12 @@ class Unreachable(NamedTuple):
 
 
 class Undefined(NamedTuple):
-    """Loading `start` fails, since `dependent` uses symbols that `library` lacks.
+    """Loading `root` fails, since `dependent` uses symbols that `library` lacks.
 
     `library` is empty if the binary names no library for the symbols, and nothing that is loaded has them.
     """
 
-    start: InstalledBinary
+    root: InstalledBinary
     dependent: InstalledBinary
     library: str
     symbols: tuple[str, ...]
@@ -49,7 +49,8 @@ def linkings_of(wheel: WheelFile) -> list[Linking]:
     if wheel not in _linkings:
         linkings = []
         for target in targets_of(wheel.tags):
-            # Android and Pyodide move libraries when they install them, and iOS makes a framework of each.
+            # Android, Pyodide and iOS are skipped, since their binaries are moved during installation. On iOS, each
+            # library becomes a framework. The layout of the wheel therefore does not show what the loader will find.
             if target.system in ("macosx", "win") or "linux" in target.system:
                 linkings.append(Linking(program_of(wheel), target))
         _linkings[wheel] = linkings
@@ -73,94 +74,104 @@ class Linking:
 
     @cached_property
     def _loads_without_help(self) -> dict[str, LoadResult]:
-        return {start.path: self.loader.load(start) for start in self.loader.starts}
+        return {root.path: self.loader.load(root) for root in self.loader.roots}
 
     @cached_property
     def loads(self) -> list[tuple[InstalledBinary, LoadResult]]:
-        """Each binary with which loading can start, and what it loads with the help of the package's Python code."""
-        return [(start, self._load_with_help(start)) for start in self.loader.starts]
+        """Each root binary, with the result of loading it.
 
-    def _load_with_help(self, start: InstalledBinary) -> LoadResult:
-        """Load a binary, and supply each shipped library that the package's Python code makes available."""
-        load = self._loads_without_help[start.path]
+        A root is an extension module, a program, or a library that nothing links. The result allows for libraries that
+        the package's Python code preloads.
+        """
+        return [(root, self._load_with_help(root)) for root in self.loader.roots]
+
+    def _load_with_help(self, root: InstalledBinary) -> LoadResult:
+        """Simulate loading a binary, together with the shipped libraries that are preloaded by then, as with ctypes."""
+        load = self._loads_without_help[root.path]
         preloaded: list[InstalledBinary] = []
-        while True:  # A library that is found in this way may need others in turn.
+        while True:  # Repeat, since a preloaded library may need further libraries.
             available = []
             for library in self._shipped_but_not_found(load):
-                if library not in preloaded and self._is_preloaded(library, start):
+                if library not in preloaded and self._is_preloaded(library, root):
                     available.append(library)
             if not available:
                 return load
             preloaded += available
-            load = self.loader.load(start, preloaded)
+            load = self.loader.load(root, preloaded)
 
     def _shipped_but_not_found(self, load: LoadResult) -> Iterator[InstalledBinary]:
         for unmet in self.loader.out_of_reach(load):
             yield from self.loader.shipped_as(unmet.library)
 
-    def _is_preloaded(self, library: InstalledBinary, start: InstalledBinary) -> bool:
-        """Return whether a library is loaded already, or its folder is searched, by the time that `start` is loaded."""
-        if start.image.kind == "executable":
+    def _is_preloaded(self, library: InstalledBinary, root: InstalledBinary) -> bool:
+        """Return whether a library is loaded already, or its folder is searched, by the time that `root` is loaded."""
+        if root.image.kind == "executable":
             return False
         windows = self.target.format == "pe"
         if self.preparation.provides(library, windows=windows):
             return True
-        for other in self._starts_that_load(library):
-            # A start that is no extension module is a plugin, which is loaded after the binary that hosts it.
-            if not start.binary.is_extension or self.preparation.opens_by_name(other):
+        for other in self._roots_that_load(library):
+            # `other` brings the library into the process, which helps only if `other` is loaded first. A `root` that is
+            # a plain library is taken to be a plugin, and a plugin is loaded after the binary that hosts it.
+            if not root.binary.is_extension or self.preparation.opens_by_name(other):
                 return True
-            if self.preparation.is_imported_before(other, start):
+            if self.preparation.is_imported_before(other, root):
                 return True
         return False
 
-    def _starts_that_load(self, library: InstalledBinary) -> list[InstalledBinary]:
-        """Return the extension modules and unlinked libraries that load a library without help from Python code."""
-        # Python opens a module by its path. Without a soname, the loader does not recognise it later by its name.
+    def _roots_that_load(self, library: InstalledBinary) -> list[InstalledBinary]:
+        """Return the root binaries that bring this library into the Python process without any preloading."""
+        # On Linux, the loader reuses a library that is already loaded only if its soname matches. A library that has no
+        # soname and was opened by its path therefore does not satisfy a binary that links it by name.
         lacks_soname = self.target.format == "elf" and not library.image.own_name
-        starts = []
-        for start in self.loader.starts:
-            if start.image.kind == "executable":
+        roots = []
+        for root in self.loader.roots:
+            if root.image.kind == "executable":
                 continue
-            if lacks_soname and start.path == library.path:
+            if lacks_soname and root.path == library.path:
                 continue
-            if library.path in self._loads_without_help[start.path].loaded:
-                starts.append(start)
-        return starts
+            if library.path in self._loads_without_help[root.path].loaded:
+                roots.append(root)
+        return roots
 
     @cached_property
     def unreachable(self) -> list[Unreachable]:
         """The libraries that are needed and shipped, but are not where the loader looks."""
         failures = []
-        for start, load in self.loads:
+        for root, load in self.loads:
             for dependent, library in self.loader.out_of_reach(load):
                 shipped = self.loader.shipped_as(library)[0]
-                caveat = self.caveat_on_use(start) or self._caveat_on_search(start, dependent, library, shipped)
-                failures.append(Unreachable(start, dependent, library, shipped, caveat))
+                caveat = self.caveat_on_use(root) or self._caveat_on_search(root, dependent, library, shipped)
+                failures.append(Unreachable(root, dependent, library, shipped, caveat))
         return failures
 
-    def caveat_on_use(self, start: InstalledBinary) -> str:
-        """Return why a binary may never be loaded at all, or "" if it is sure to be used."""
-        if start.binary.is_extension or self.wheel.layout.destination(start.path)[0] == "scripts":
+    def caveat_on_use(self, root: InstalledBinary) -> str:
+        """Return a caveat for the finding if nothing shows that this binary is ever loaded, and otherwise "".
+
+        Extension modules, installed scripts and libraries that the code opens by name are sure to be loaded.
+        """
+        if root.binary.is_extension or self.wheel.layout.destination(root.path)[0] == "scripts":
             return ""
-        if start.image.kind != "executable" and self.preparation.opens_by_name(start):
+        if root.image.kind != "executable" and self.preparation.opens_by_name(root):
             return ""
         return "nothing shows how this file is used"
 
     def _caveat_on_search(
-        self, start: InstalledBinary, dependent: InstalledBinary, library: str, shipped: InstalledBinary
+        self, root: InstalledBinary, dependent: InstalledBinary, library: str, shipped: InstalledBinary
     ) -> str:
         """Return why the loader may find the shipped library after all, or "" if there is no such reason."""
         windows = self.target.format == "pe"
         if windows and self.wheel.layout.destination(shipped.path)[0] != "site":
             return "it is installed outside site-packages, where some environments look"
         helps = [LoaderHelp.ADD_FOLDER if windows else LoaderHelp.SET_ENVIRONMENT]
-        # If the start is a plain library, a ctypes call most likely opens the start itself, and is no help.
-        if start.binary.is_extension:
+        # A ctypes call with a computed name may preload the missing library. If `root` is a plain library, though, that
+        # call most likely opens `root` itself.
+        if root.binary.is_extension:
             helps.append(LoaderHelp.OPEN_COMPUTED)
         if self.preparation.uses(*helps) or self._has_pth_file():
             return "the package's code may load it first, or add its folder"
-        for other in self._starts_that_load(shipped):
-            if other.path != start.path and self.preparation.is_imported(other):
+        for other in self._roots_that_load(shipped):
+            if other.path != root.path and self.preparation.is_imported(other):
                 return "it is found if another extension is imported first"
         if may_come_from_a_dependency(self.wheel, dependent.binary, dependent.image, [library]):
             return "a dependency may have it too"
@@ -173,17 +184,21 @@ class Linking:
     def undefined(self) -> list[Undefined]:
         """The symbols that binaries use and that nothing provides."""
         failures = []
-        for start, load in self.loads:
+        for root, load in self.loads:
             for dependent in load.loaded.values():
                 for library, symbols in self._lacking(dependent, load):
-                    caveat = self.caveat_on_use(start) or self._caveat_on_symbols(start, library, symbols)
-                    failures.append(Undefined(start, dependent, library, symbols, caveat))
+                    caveat = self.caveat_on_use(root) or self._caveat_on_symbols(root, library, symbols)
+                    failures.append(Undefined(root, dependent, library, symbols, caveat))
         return failures
 
     def _lacking(self, dependent: InstalledBinary, load: LoadResult) -> Iterator[tuple[str, tuple[str, ...]]]:
-        """Yield each library's name with the symbols that `dependent` expects of it, and that nothing provides."""
+        """Yield the undefined symbols of `dependent`, grouped by the library that should export them.
+
+        The library is `ANYWHERE` for symbols that the binary does not tie to a library.
+        """
         for library, names in self._not_in_own_libraries(dependent, load).items():
-            # ELF records which library had a symbol's version, but the loader takes the symbol from any library.
+            # An ELF binary names a library for each versioned symbol, but the loader accepts that symbol from any
+            # loaded library. So all loaded libraries are searched, as they are for a symbol that names no library.
             if library == ANYWHERE or self.target.format == "elf":
                 for loaded in load.loaded.values():
                     names = self._not_exported(loaded, names)
@@ -195,9 +210,10 @@ class Linking:
             yield library, names
 
     def _not_in_own_libraries(self, dependent: InstalledBinary, load: LoadResult) -> dict[str, tuple[str, ...]]:
-        """Return a binary's imported symbols that neither Python nor its directly linked libraries export.
+        """Return a binary's imported symbols that neither Python nor the shipped libraries that it links export.
 
-        The result is cached, since many modules may load the same library.
+        They are grouped by the library that should export them. The result is cached, since many modules may load the
+        same library.
         """
         linked: dict[str, InstalledBinary] = {}
         for name in dependent.image.needed:
@@ -212,6 +228,10 @@ class Linking:
     def _unresolved_imports(
         self, dependent: InstalledBinary, linked: dict[str, InstalledBinary]
     ) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """Compute the items of `_not_in_own_libraries`.
+
+        `linked` maps each linked library's name to the shipped file.
+        """
         imports = dependent.image.symbols.imports if dependent.image.symbols else {}
         for library, names in imports.items():
             if library == ANYWHERE:
@@ -244,7 +264,7 @@ class Linking:
             return ()
         return tuple(name for name in names if name not in exports)
 
-    def _caveat_on_symbols(self, start: InstalledBinary, library: str, symbols: tuple[str, ...]) -> str:
+    def _caveat_on_symbols(self, root: InstalledBinary, library: str, symbols: tuple[str, ...]) -> str:
         """Return why the symbols may be found at run time after all, or "" if there is no such reason."""
         if library != ANYWHERE or any(map(self._platform.python_lacks, symbols)):
             return ""
@@ -258,12 +278,15 @@ class Linking:
         return ""
 
     def is_optional(self, path: str) -> bool:
-        """Return whether a file is loaded only for extension modules that the package can do without."""
-        starts = self._starts_that_need(path)
-        return bool(starts) and all(map(self._is_optional_module, starts))
+        """Return whether only optional extension modules need this file.
 
-    def _is_optional_module(self, start: InstalledBinary) -> bool:
-        return start.binary.is_extension and self.preparation.is_optional(start)
+        The package survives if those fail to import.
+        """
+        roots = self._roots_that_need(path)
+        return bool(roots) and all(map(self._is_optional_module, roots))
+
+    def _is_optional_module(self, root: InstalledBinary) -> bool:
+        return root.binary.is_extension and self.preparation.is_optional(root)
 
     @cached_property
     def without_init(self) -> list[InstalledBinary]:
@@ -282,7 +305,10 @@ class Linking:
         return files
 
     def may_be_loaded_by_path(self, file: InstalledBinary) -> bool:
-        """Return whether something may load a file as a library, or as a module of another name."""
+        """Return whether a file may be used without being imported under its own name.
+
+        Another binary may link it, or the code may open it with ctypes or import it from a path.
+        """
         for binary in self.loader.installed:
             if any(file in self.loader.shipped_as(name) for name in binary.image.needed):
                 return True
@@ -313,8 +339,8 @@ class Linking:
         if self.target.system == "musllinux":
             return []
         paths: set[str] = set()
-        for start, load in self.loads:
-            if start.image.kind == "executable":
+        for root, load in self.loads:
+            if root.image.kind == "executable":
                 continue
             for path, library in load.loaded.items():
                 if library.image.executable_stack:
@@ -322,10 +348,10 @@ class Linking:
         return sorted(paths)
 
     def is_used(self, path: str) -> bool:
-        """Return whether a file is certain to be used, or is loaded by a binary that is."""
-        starts = self._starts_that_need(path)
-        return any(not self.caveat_on_use(start) for start in starts)
+        """Return whether the package is sure to load this file, directly or as a dependency of another binary."""
+        roots = self._roots_that_need(path)
+        return any(not self.caveat_on_use(root) for root in roots)
 
-    def _starts_that_need(self, path: str) -> list[InstalledBinary]:
-        """Return the starts whose loading also loads a file, with or without help from Python code."""
-        return [start for start, load in self.loads if path in load.loaded]
+    def _roots_that_need(self, path: str) -> list[InstalledBinary]:
+        """Return the root binaries that are this file or depend on it, directly or not. Preloaded libraries count."""
+        return [root for root, load in self.loads if path in load.loaded]

@@ -19,7 +19,8 @@ from .systems import is_provided
 from .targets import NativeTarget
 
 _ORIGINS = {"elf": r"\$ORIGIN\b|\$\{ORIGIN\}", "mach-o": r"@loader_path(?=/|$)"}
-# A search path may lead from one installation scheme to another, so each scheme gets a place in an environment.
+# A wheel installs files into site-packages, the scripts folder and the data folder, and a relative search path may lead
+# from one to another. To follow such paths, each scheme gets an absolute path in an imaginary environment.
 _SCHEME_FOLDERS = {"site": "/env/lib/python/site-packages", "scripts": "/env/bin", "data": "/env"}
 
 
@@ -41,8 +42,8 @@ class InstalledBinary(NamedTuple):
         return posixpath.dirname(self.installed_path)
 
 
-class UnmetNeed(NamedTuple):
-    """A library that is needed and that the loader does not find in the wheel."""
+class UnfoundLibrary(NamedTuple):
+    """A library that the binary `dependent` links, and that the loader does not find in the wheel."""
 
     dependent: InstalledBinary
     library: str
@@ -61,12 +62,12 @@ class LoadResult(NamedTuple):
 
     loaded: dict[str, InstalledBinary]
     bound: dict[tuple[str, str], InstalledBinary]
-    unmet: list[UnmetNeed]
+    unmet: list[UnfoundLibrary]
     not_native: dict[tuple[str, str], str]
 
 
 class Loader:
-    """The loader of one target, with the wheel installed."""
+    """Simulates the dynamic loader of one system and processor, in an environment where the wheel is installed."""
 
     def __init__(self, wheel: WheelFile, target: NativeTarget) -> None:
         self._wheel = wheel
@@ -86,36 +87,36 @@ class Loader:
         return self._by_name.get(self._fold_case(base_name(library)), ())
 
     @cached_property
-    def starts(self) -> list[InstalledBinary]:
-        """The binaries with which loading may begin: extension modules, programs, and libraries that nothing links."""
+    def roots(self) -> list[InstalledBinary]:
+        """The roots of the dependency trees: extension modules, programs, and libraries that nothing links."""
         linked: set[str] = set()
         for name in self._needed_names():
             for library in self.shipped_as(name):
                 linked.add(library.path)
-        starts = []
+        roots = []
         for file in self.installed:
             if file.binary.is_extension or file.path not in linked:
-                starts.append(file)
-        return starts
+                roots.append(file)
+        return roots
 
-    def load(self, start: InstalledBinary, preloaded: Sequence[InstalledBinary] = ()) -> LoadResult:
+    def load(self, root: InstalledBinary, preloaded: Sequence[InstalledBinary] = ()) -> LoadResult:
         """Load a binary and what it needs, breadth first. The `preloaded` libraries are found wherever they are."""
-        result = LoadResult(loaded={start.path: start}, bound={}, unmet=[], not_native={})
-        loaded_by_name = {self._fold_case(start.image.own_name): start}
+        result = LoadResult(loaded={root.path: root}, bound={}, unmet=[], not_native={})
+        loaded_by_name = {self._fold_case(root.image.own_name): root}
         preloaded_paths = {library.path for library in preloaded}
         # Each entry is a binary, and the search folders that it inherits from the binary that loaded it.
-        queue: list[tuple[InstalledBinary, tuple[str, ...]]] = [(start, ())]
+        queue: list[tuple[InstalledBinary, tuple[str, ...]]] = [(root, ())]
         for dependent, inherited in queue:
-            folders, inheritable = self._folders(dependent, start, inherited)
+            folders, inheritable = self._folders(dependent, root, inherited)
             for name in dependent.image.needed:
                 library = loaded_by_name.get(self._fold_case(name))
                 tried_path = ""
                 if library is None:
-                    tried_path = self._search(name, dependent, start, folders)
+                    tried_path = self._search(name, dependent, root, folders)
                     library = self._by_installed_path.get(tried_path) or self._preloaded_as(name, preloaded_paths)
                 if library is None:
-                    result.unmet.append(UnmetNeed(dependent, name))
-                    not_native_path = self._not_native.get(tried_path) or self._only_namesake(name)
+                    result.unmet.append(UnfoundLibrary(dependent, name))
+                    not_native_path = self._not_native.get(tried_path) or self._non_native_stand_in(name)
                     if not_native_path:
                         result.not_native[dependent.path, name] = not_native_path
                     continue
@@ -134,8 +135,12 @@ class Loader:
                 return library
         return None
 
-    def out_of_reach(self, load: LoadResult) -> Iterator[UnmetNeed]:
-        """Yield the unmet needs for which the wheel ships a library. A need with an absolute path does not count."""
+    def out_of_reach(self, load: LoadResult) -> Iterator[UnfoundLibrary]:
+        """Yield the linked libraries that the loader did not find, although the wheel ships them in some folder.
+
+        Libraries that the system provides, and those that are linked by an absolute path, are left out. So are those
+        for which the loader finds a file that is not native code.
+        """
         for need in load.unmet:
             is_shipped = self.shipped_as(need.library) and not need.library.startswith("/")
             is_blocked = (need.dependent.path, need.library) in load.not_native
@@ -156,8 +161,11 @@ class Loader:
                 archive_paths[self._fold_case(_installed_path(self._wheel, path))] = path
         return archive_paths
 
-    def _only_namesake(self, library: str) -> str | None:
-        """Return a file of this name that is no native code, if neither the wheel nor the platform has the library."""
+    def _non_native_stand_in(self, library: str) -> str | None:
+        """Return the path of a file that has a library's name but is not native code, such as a linker script.
+
+        Return None if the wheel or the system also has the real library.
+        """
         if library.startswith("/") or self.shipped_as(library) or is_provided(library, self.target):
             return None
         name = self._fold_case(base_name(library))
@@ -167,34 +175,42 @@ class Loader:
         return None
 
     def _folders(
-        self, dependent: InstalledBinary, start: InstalledBinary, inherited: tuple[str, ...]
+        self, dependent: InstalledBinary, root: InstalledBinary, inherited: tuple[str, ...]
     ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Return the folders that are searched for a binary's needs, and the folders that its libraries inherit."""
-        if self.target.format == "pe":  # Python makes Windows search the module's folder for indirect needs too.
-            return (start.folder,), ()
+        """Return two lists of folders that the loader searches for libraries.
+
+        The first is for the libraries that `dependent` links. The second is passed on to those libraries, as an RPATH
+        is, for their own dependencies.
+        """
+        # Python has Windows search the extension module's folder, also for the DLLs that its DLLs link.
+        if self.target.format == "pe":
+            return (root.folder,), ()
         own = []
         for path in dependent.image.search_paths:
-            if folder := self._expand(path, dependent, start):
+            if folder := self._expand(path, dependent, root):
                 own.append(folder)
         if dependent.image.inherits_paths or self.target.system == "musllinux":  # musl treats RUNPATH as RPATH.
             both = tuple(dict.fromkeys([*own, *inherited]))
             return both, both
         return tuple(own), inherited
 
-    def _search(self, name: str, dependent: InstalledBinary, start: InstalledBinary, folders: Sequence[str]) -> str:
-        """Return the installed path of the first file that the loader tries for a library, or "" if it finds none."""
+    def _search(self, name: str, dependent: InstalledBinary, root: InstalledBinary, folders: Sequence[str]) -> str:
+        """Return the installed path of the first existing file that the loader would try for a library, or ""."""
         if name.startswith("@rpath/") or "/" not in name:
             places = [f"{folder}/{name.removeprefix('@rpath/')}" for folder in folders]
         else:
-            places = [self._expand(name, dependent, start)]
+            places = [self._expand(name, dependent, root)]
         for place in places:
             key = self._fold_case(_normalized(place))
             if key in self._by_installed_path or key in self._not_native:
                 return key
         return ""
 
-    def _expand(self, path: str, dependent: InstalledBinary, start: InstalledBinary) -> str:
-        """Return where a search path leads in the environment, or "" if it is absolute or cannot be followed."""
+    def _expand(self, path: str, dependent: InstalledBinary, root: InstalledBinary) -> str:
+        """Expand $ORIGIN, @loader_path or @executable_path in a search path, to give a path below /env.
+
+        Return "" if the path starts with none of them, or if the loader could not follow it.
+        """
         rest = after_origin(path, self.target.format)
         if rest is not None:
             place = dependent.folder + rest
@@ -203,7 +219,7 @@ class Loader:
             return _normalized(place)
         origin, _, rest = path.partition("/")
         if origin == "@executable_path" and self.target.format == "mach-o":
-            folder = start.folder if start.image.kind == "executable" else _SCHEME_FOLDERS["scripts"]
+            folder = root.folder if root.image.kind == "executable" else _SCHEME_FOLDERS["scripts"]
             return _normalized(f"{folder}/{rest}")
         return ""
 
@@ -214,7 +230,8 @@ class Loader:
             if before or not folder or folder in self._wheel.layout.folders:
                 continue
             is_in_own_package = folder.partition("/")[0] in self._wheel.layout.folders
-            if is_in_own_package or not self._wheel.metadata.requirements:  # A dependency may bring any other folder.
+            # A folder outside the wheel's own packages is surely absent only if no dependency could install it.
+            if is_in_own_package or not self._wheel.metadata.requirements:
                 return True
         return False
 
@@ -229,7 +246,7 @@ def _installed_path(wheel: WheelFile, path: str) -> str:
 
 
 def _normalized(place: str) -> str:
-    """Resolve '..', and give one spelling to lib/python3.12, lib64/python3.13 and the like."""
+    """Resolve '..', and replace a folder such as /env/lib/python3.12 or /env/lib64/python3.13 with /env/lib/python."""
     return re.sub(r"^/env/lib(64)?/python[^/]*/", "/env/lib/python/", posixpath.normpath(place))
 
 

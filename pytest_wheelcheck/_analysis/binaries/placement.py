@@ -22,7 +22,8 @@ def native_in_pure(binaries: Sequence[NativeFile]) -> list[NativeFile]:
     library_formats = {binary.format for binary in code if not binary.is_extension}
     if len(library_formats) > 2:
         return []  # A package with libraries for Linux, macOS and Windows chooses among them.
-    # For each binary, these are the formats and processors of all its builds.
+    # Builds of one binary, such as linux/liba.so and windows/a.dll, share a key. Each value has the format and the
+    # processors of every such build.
     builds: dict[str, set[tuple[str, tuple[str, ...]]]] = {}
     for binary in code:
         builds.setdefault(variant_key(binary.path), set()).add((binary.format, binary.architectures))
@@ -31,8 +32,10 @@ def native_in_pure(binaries: Sequence[NativeFile]) -> list[NativeFile]:
     if len(all_formats) <= 1 and not has_several_builds:
         return code
 
-    # The wheel serves several platforms. Each may need different libraries, so a library with one build is no fault.
-    # A program such as bin/tool, whose path names no system, is what every system but Windows is given.
+    # The wheel has code for several platforms. Each may need different libraries, so a library with a single build is
+    # no fault. Two cases are still reported. One is an extension module that has an ABI suffix and only one build. The
+    # other is a pair such as bin/tool and bin/tool.exe, where Linux and macOS both get bin/tool although it runs on
+    # only one of them.
     for_any_unix = {variant_key(binary.path) for binary in code if _is_unnamed_unix_program(binary)}
     not_portable = []
     for binary in code:
@@ -68,15 +71,16 @@ def foreign_binaries(binaries: Sequence[NativeFile], target: NativeTarget) -> It
         linked |= _lower_file_names(image.needed)
         linked_on_any_processor |= _lower_file_names(binary.needed)
     linked -= _lower_file_names(binary.path for binary, _ in running)
-    # Each half of a universal2 wheel may bring libraries that the other half does not need.
-    for_other_half = linked_on_any_processor - linked
+    # A universal2 wheel may ship a library for arm64 alone, which only its arm64 code links. That library is no fault
+    # when x86_64 is checked, and the same holds the other way round.
+    for_other_processor = linked_on_any_processor - linked
     for binary in code:
         if target.image_of(binary):
             continue
         name = base_name(binary.path).lower()
         if name in linked:
             yield binary
-        elif _role(binary) in provided_roles or name in for_other_half or _is_emulated(binary, target, running):
+        elif _role(binary) in provided_roles or name in for_other_processor or _is_emulated(binary, target, running):
             continue
         elif not running or binary.is_extension or not _is_for_another_machine(binary, target):
             yield binary
@@ -97,7 +101,11 @@ def _role(binary: NativeFile) -> tuple[str, str]:
 
 
 def _is_emulated(binary: NativeFile, target: NativeTarget, running: Sequence[object]) -> bool:
-    """Return whether Windows emulates a program for another processor. On ARM, the wheel must have native code too."""
+    """Return whether a binary is a program for another processor that Windows can run by emulation.
+
+    64-bit x86 Windows runs 32-bit programs. On ARM, an emulated program is accepted only if `running`, the wheel's
+    native ARM binaries, is not empty.
+    """
     if not (binary.format == target.format == "pe" and binary.images[0].kind == "executable"):
         return False
     if target.architecture == "arm64":
@@ -106,11 +114,16 @@ def _is_emulated(binary: NativeFile, target: NativeTarget, running: Sequence[obj
 
 
 def _is_for_another_machine(binary: NativeFile, target: NativeTarget) -> bool:
-    """Return whether a foreign binary is shipped on purpose, to be copied, flashed or injected elsewhere."""
+    """Return whether a binary that cannot run on the target seems to be shipped on purpose.
+
+    Examples are firmware to flash onto a device, and a helper to copy to another machine or inject into another
+    process.
+    """
     image = binary.images[0]
     if binary.format != target.format or names_its_processor(binary):
         return True
-    if processor(image.architecture) == processor(target.architecture):  # Then its C library or system differs.
+    # The processor is right, so the binary must be for another C library or operating system.
+    if processor(image.architecture) == processor(target.architecture):
         return names_system(binary)
     is_firmware = binary.format == "elf" and processor(image.architecture) == "arm" and not image.needed
     return is_firmware or (image.system == "android" and target.system != "android")

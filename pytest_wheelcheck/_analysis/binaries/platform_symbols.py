@@ -1,4 +1,4 @@
-"""The symbols that a binary has without the wheel's help: Python's, and those of the platform's libraries."""
+"""Knows which symbols the Python interpreter and the system's libraries export to a wheel's binaries."""
 
 from __future__ import annotations
 
@@ -19,9 +19,11 @@ _CXX_RUNTIME = (
     r"_Z(?:T[VISTC]|G[VT]t?|T[hv][n\d_]+)?Z?N?[KVRO]*(?:S[tabsiod]|\d+__gnu_|10__cxxabiv1)|_Z(?:n[wa]|d[la])"
     r"|_ZT[IS]P?K?D?[a-z]|__cxa_|__gxx_|__dynamic_cast|__once_proxy|_Unwind_"
 )
-# Any process on macOS has much of the system loaded, and a lookup by name alone searches all of it.
+# These are the prefixes of symbols in Apple's frameworks and system libraries. Every macOS process has many of those
+# loaded, so a symbol with such a prefix may resolve even if the binary does not link its library.
 _APPLE = r"k?(?:CF|CG|CV|CM|NS|SC|IO|Sec)[A-Z]|_?objc_|OBJC_|sel_|class_|dispatch_|dyld_|_dyld_|(?:lib)?iconv"
-# The libraries that make up glibc. Their symbols are in libc's table, or are checked by their symbol version.
+# These libraries make up glibc. Their symbols are listed under libc.so.6 in the table, or are covered by the check of
+# symbol versions.
 _PARTS_OF_LIBC = (
     "libc.",
     "libm.so",
@@ -52,7 +54,11 @@ class PlatformSymbols:
         self._target = target
 
     def not_from_python(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        """Drop the names of an interpreter's C API, except those that the tagged Python is known to lack."""
+        """Return the symbols that Python does not provide.
+
+        Any name such as `PyList_New` is assumed to come from the interpreter, unless the CPython versions in the
+        wheel's tags are known to lack it.
+        """
         absent = self._absent_from_python
         remaining = []
         for name in names:
@@ -61,7 +67,7 @@ class PlatformSymbols:
         return tuple(remaining)
 
     def python_lacks(self, name: str) -> bool:
-        """Return whether the name is CPython's, but only in versions before or after those that the tags admit."""
+        """Return whether CPython removed a symbol before the wheel's oldest Python, or added it after the newest."""
         return name in self._absent_from_python
 
     @cached_property
@@ -70,20 +76,21 @@ class PlatformSymbols:
         versions = []
         for tag in self._wheel.tags:
             python = python_tag(tag)
-            # The tables describe only CPython, and the stable ABI has a rule of its own.
+            # The tables describe only CPython. The symbols of an abi3 wheel are checked in `stable_abi` instead.
             if python.implementation != "cp" or not python.abi.startswith("cp"):
                 return frozenset()
             versions.append(python.version)
         return frozenset(_removed_by(min(versions)) | _added_after(max(versions)))
 
     def lacking(self, names: tuple[str, ...], load: LoadResult) -> tuple[str, ...]:
-        """Return the names that no library outside the wheel provides.
+        """Return the symbols that no library outside the wheel provides.
 
-        If an unknown library is needed, it may have any name, so only names that the Python lacks are returned.
+        If a binary links a library whose exports we do not know, that library may provide any symbol. Then only the C
+        API symbols that the wheel's Python is known to lack are returned.
         """
         if not names:
             return ()
-        export_tests: list[Callable[[str], object]] = [self._is_always_there]
+        export_tests: list[Callable[[str], object]] = [self._is_in_every_process]
         outside_libraries = {unmet.library for unmet in load.unmet}
         for library in outside_libraries:
             exports = self._export_test_for(library)
@@ -99,10 +106,11 @@ class PlatformSymbols:
     def _export_test_for(self, library: str) -> Callable[[str], object] | None:
         """Return a function that tells whether a system library exports a name. Return None for an unknown library."""
         if self._target.format == "mach-o":
-            # Apple's linker binds a symbol to the library that has it, so an unbound symbol is in no linked library.
-            return self._is_always_there if library.startswith(("/usr/lib/", "/System/")) else None
+            # Apple's linker records which linked library exports each symbol. The symbols asked about here have no such
+            # record, so a linked system library does not export them and adds nothing to what every process has.
+            return self._is_in_every_process if library.startswith(("/usr/lib/", "/System/")) else None
         if library.startswith(_PARTS_OF_LIBC):
-            return self._is_always_there
+            return self._is_in_every_process
         if library == "libstdc++.so.6":
             return lambda name: re.match(_CXX_RUNTIME, name) or name in table("glibc_symbols")["libgcc_s.so.1"]
         if library in _PREFIXES:
@@ -112,7 +120,7 @@ class PlatformSymbols:
             return lambda name: name in symbols
         return None
 
-    def _is_always_there(self, name: str) -> bool:
+    def _is_in_every_process(self, name: str) -> bool:
         """Return whether a library that is loaded into every Python process, such as libc, exports a name."""
         system = self._target.system
         if system == "macosx":

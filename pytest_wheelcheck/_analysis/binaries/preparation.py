@@ -1,4 +1,7 @@
-"""What a package's Python code does to help the loader: opening a library first, or adding a folder to search."""
+"""Finds what a package's Python code does so that the dynamic loader finds its libraries.
+
+It may preload a library with ctypes, for example, or add a folder to the DLL search path.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ from .placement import base_name
 
 
 class LoaderHelp(Enum):
-    """A way in which Python code can help the loader."""
+    """An action of Python code that affects which libraries or symbols the dynamic loader finds."""
 
     OPEN = auto()  # The code opens a library with ctypes or cffi.
     OPEN_COMPUTED = auto()  # It opens a library whose name is not a literal.
@@ -34,7 +37,7 @@ def _words_for(kind: LoaderHelp, words: str) -> dict[str, LoaderHelp]:
     return dict.fromkeys(words.split(), kind)
 
 
-# Each of these identifiers or strings in a module shows one kind of help.
+# If a module uses one of these words as an identifier or a string, it is taken to perform that action.
 _HELP_BY_WORD = {
     **_words_for(LoaderHelp.OPEN, "CDLL PyDLL WinDLL LoadLibrary LoadLibraryW LoadLibraryExW dlopen load_library"),
     **_words_for(LoaderHelp.ADD_FOLDER, "add_dll_directory AddDllDirectory SetDllDirectoryW SetDllDirectoryA PATH"),
@@ -47,7 +50,11 @@ _LONGEST_PATH = 256
 
 
 class _HelperModule(NamedTuple):
-    """A module that helps the loader. `parts` are its string literals, in lower case and split at slashes."""
+    """A Python module that opens libraries or changes where the loader searches.
+
+    `helps` are its actions. `parts` are its string literals, in lower case and split at slashes, so that they can be
+    compared with the names of libraries and folders.
+    """
 
     folder: str
     helps: frozenset[LoaderHelp]
@@ -63,7 +70,7 @@ class _HelperModule(NamedTuple):
         return self.is_unread or any(library_stem(part) in stems for part in self.parts)
 
     def names_folder(self, library: InstalledBinary) -> bool:
-        """Return whether a library is in the module's own folder, or the module names the library's folder."""
+        """Return whether this module is in the same folder as a library, or has that folder's name in a string."""
         if self.is_unread or library.folder.endswith(f"/{self.folder}"):
             return True
         name = base_name(library.folder).lower()
@@ -73,7 +80,10 @@ class _HelperModule(NamedTuple):
 
 
 class Preparation:
-    """Tells how the package's Python code prepares for loading. Modules are read only until one gives the answer."""
+    """Answers questions about how the package's Python code loads binaries and prepares for that.
+
+    Modules are parsed lazily, and the search stops at the first module that answers the question.
+    """
 
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -89,7 +99,11 @@ class Preparation:
         return any(helper.opens_by_name(library) for helper in self._helpers())
 
     def provides(self, library: InstalledBinary, *, windows: bool) -> bool:
-        """Return whether code opens a library or all those in its folder, or on Windows has that folder searched."""
+        """Return whether the package's code makes a library available to the binaries that link it.
+
+        The code may open the library by name, or open every file in its folder. On Windows it may also add that folder
+        to the DLL search path.
+        """
         for helper in self._helpers():
             if windows and LoaderHelp.ADD_FOLDER in helper.helps and helper.names_folder(library):
                 return True
@@ -104,15 +118,15 @@ class Preparation:
         return bool(self._program.imports_of(self._module(extension)))
 
     def would_be_imported(self, file: InstalledBinary) -> bool:
-        """Return whether the code imports a module, and Python would try this file for it."""
+        """Return whether the code imports the module that this file is named for, and no other file provides it."""
         module = self._module(file)
         if self._wheel.layout.modules.get(module) != [file.path] or self._wheel.layout.has_folder(module):
             return False
-        # If __init__ opens the file with ctypes and keeps it under the same name, an import gets that object instead.
+        # After `_core = CDLL("_core.so")` in __init__.py, `from . import _core` gets that variable and imports nothing.
         return self.is_imported(file) and not self.opens_by_name(file)
 
     def is_optional(self, extension: InstalledBinary) -> bool:
-        """Return whether the package imports an extension module, and only where it survives an ImportError."""
+        """Return whether the package imports an extension module, and always in a way that survives an ImportError."""
         return self._program.is_optional(self._module(extension))
 
     def is_imported_before(self, first: InstalledBinary, second: InstalledBinary) -> bool:
@@ -161,7 +175,7 @@ class Preparation:
                 yield helper
 
     def _read(self, site_path: str) -> _HelperModule | None:
-        """Return how the module at a path helps the loader, or None if it does not."""
+        """Return what the module at a path does to open libraries or change search paths, or None if nothing."""
         path = self._wheel.layout.site[site_path]
         if kinds_of(site_path) & Kind.TEST or self._wheel.archive.files[path].file_size > _limits.SOURCE_SIZE:
             return None

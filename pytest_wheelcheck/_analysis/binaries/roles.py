@@ -28,8 +28,12 @@ def is_fixture(path: str) -> bool:
 
 
 def names_its_processor(binary: NativeFile) -> bool:
-    """Return whether a binary's path names its processor, as 'bin/inject_x86.dll' does, which shows intent."""
-    # A bare number at the end of a name, as in 'libsort64', is more often the width of an index.
+    """Return whether a binary's path names its processor, as 'bin/inject_x86.dll' does.
+
+    Such a binary was probably built for that processor on purpose.
+    """
+    # A 32 or 64 at the end of a longer word, as in 'libsort64', usually gives the size of the library's integers and
+    # not a processor, so it is removed first.
     path = re.sub(r"(?<=[a-z]{6})(?<!linux)(?<!aarch)(?<!arm)(?<!amd)(?<!win)(?:32|64)\b", "", binary.path.lower())
     for architecture in binary.architectures:
         pattern = PROCESSOR_PATTERNS.get(processor(architecture))
@@ -44,7 +48,10 @@ def names_system(binary: NativeFile) -> bool:
 
 
 def variant_key(path: str) -> str:
-    """Drop the words for a platform or a Python from a path, so that 'linux/liba.so' and 'windows/a.dll' agree."""
+    """Return a key that the builds of one binary for different platforms or Pythons share.
+
+    For example, 'linux/liba.so' and 'windows/a.dll' have the same key.
+    """
     folder, _, base = path.lower().rpartition("/")
     key = f"{folder}/{base.partition('.')[0].removeprefix('lib')}"
     platform_words = "|".join([*PROCESSOR_PATTERNS.values(), _SYSTEM_PATTERN])
@@ -54,5 +61,8 @@ def variant_key(path: str) -> str:
 
 
 def _whole_word(choices: str) -> str:
-    """Return a pattern for the choices as whole words. '64', 'x86' and the like may also end a word, as in 'tool64'."""
+    """Wrap a regular expression such as 'x86|arm64' so that it matches only a whole word of a path.
+
+    As an exception, '64', 'x86' and the like also match at the end of a word, as in 'tool64'.
+    """
     return rf"(?i)(?:(?<![a-z\d])|(?<=[a-z])(?=32|64|x86|x64|amd64|arm64|aarch64))(?:{choices})(?![a-z\d])"

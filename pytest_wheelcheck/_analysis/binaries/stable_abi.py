@@ -19,16 +19,17 @@ class Violation(NamedTuple):
     """Python's symbols that a binary uses although the stable ABI of the tag's version does not have them.
 
     Attributes:
-        start: The extension module.
+        root: The extension module.
         user: The binary that uses the symbols: that module, or a library that it loads.
         newer: The symbols that joined the stable ABI later, each with that version of Python.
-        absent: Those of `newer` that the oldest Python really lacks. Many symbols were exported long before they
-            joined the stable ABI, though not by Windows' python3.dll.
+        absent: The symbols in `newer` that the wheel's oldest Python does not export at all. The others still resolve,
+            since Python exported them before they joined the stable ABI. On Windows, python3.dll exports only the
+            stable ABI, so all of `newer` are absent.
         outside: The symbols that are in no known version of the stable ABI.
-        has_other_sources: Whether an unknown library is needed, which may export names like Python's.
+        has_other_sources: Whether an unknown library is linked, which may export `Py...` symbols of its own.
     """
 
-    start: InstalledBinary
+    root: InstalledBinary
     user: InstalledBinary
     newer: dict[str, tuple[int, ...]]
     absent: tuple[str, ...]
@@ -55,8 +56,8 @@ def violations(linking: Linking) -> Iterator[Violation]:
     if oldest is None:
         return
     added = versions_of("stable_abi")
-    for start, load in linking.loads:
-        if not _is_for_the_stable_abi(start):
+    for root, load in linking.loads:
+        if not _is_for_the_stable_abi(root):
             continue
         for user in load.loaded.values():
             newer, absent, outside = {}, [], []
@@ -68,28 +69,35 @@ def violations(linking: Linking) -> Iterator[Violation]:
                     if linking.target.format == "pe" or _exported_since(name) > oldest:
                         absent.append(name)
             if newer or outside:
-                yield Violation(start, user, newer, tuple(absent), tuple(outside), _has_other_sources(linking, load))
+                yield Violation(root, user, newer, tuple(absent), tuple(outside), _has_other_sources(linking, load))
 
 
-def _is_for_the_stable_abi(start: InstalledBinary) -> bool:
-    """Return whether a binary is an extension module whose suffix is bare or says abi3.
+def _is_for_the_stable_abi(root: InstalledBinary) -> bool:
+    """Return whether a binary is an extension module with a suffix such as `.abi3.so`, or a plain `.so` or `.pyd`.
 
-    A build for one version of Python may use any symbol. The rule extension-wrong-abi judges such a file.
+    A module that is named for one version of Python may use any symbol. The rule extension-wrong-abi judges such a
+    file.
     """
-    name = split_extension(start.path)
-    if not name or not start.binary.is_extension:
+    name = split_extension(root.path)
+    if not name or not root.binary.is_extension:
         return False
     return not name.abi or name.abi.startswith("abi3")
 
 
 def _has_other_sources(linking: Linking, load: LoadResult) -> bool:
-    """Return whether a library outside the wheel may export the symbols. Only ELF ties no symbol to a library."""
+    """Return whether an unknown library outside the wheel may export the symbols that look like Python's.
+
+    This can happen only with ELF, since Mach-O and PE files record which library each symbol comes from.
+    """
     target = linking.target
     return target.format == "elf" and not all(is_provided(need.library, target) for need in load.unmet)
 
 
 def _exported_since(name: str) -> tuple[int, ...]:
-    """Return the first Python that exported a member of the stable ABI, or () if that is before the table's start."""
+    """Return the first Python that exported a symbol of the stable ABI, which may be before it joined that ABI.
+
+    Return () if it was exported before the oldest version that our table covers.
+    """
     joined, additions = versions_of("stable_abi")[name], versions_of("cpython_additions")
     if joined > max(additions.values()):
         return additions.get(name, joined)

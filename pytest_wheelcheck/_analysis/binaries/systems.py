@@ -9,15 +9,16 @@ from ..._wheel.wheelfile import WheelFile
 from .tables import table
 from .targets import NativeTarget
 
-# The names below are system libraries that the published tables leave out.
-# On manylinux, they are the rest of glibc, and the libraries that only PEP 513 and PEP 571 allow.
+# The next four constants are system libraries that the lists in `tables` leave out. This one is a part of glibc.
 _MANYLINUX = "libthread_db.so.1"
+# Only the old policies manylinux1 (PEP 513) and manylinux2010 (PEP 571) allow these libraries.
 _MANYLINUX1 = "libcrypt.so.1 libncursesw.so.5 libpanelw.so.5"
-# The NDK's other stable APIs.
+# Android provides these libraries as stable APIs of its NDK.
 _ANDROID = "libstdc++.so libnativewindow.so libamidi.so libbinder_ndk.so libicu.so libGLESv3.so"
-# Control panel items, and what came with later releases of Windows 10.
+# Windows provides these: the Bluetooth control panel (bthprops.cpl), and libraries from later releases of Windows 10.
 _WINDOWS = "bthprops dxcore icu synchronization"
-# API sets, Python itself, and the C runtime that Python installs. The C++ and OpenMP runtimes come with neither.
+# This matches Windows' API set DLLs, Python's own DLL, and the C runtime that Python installs. The C++ and OpenMP
+# runtimes are not included, since neither Windows nor Python installs them.
 _WINDOWS_FAMILIES = r"(?:api|ext)-ms-.*|python\d+t?|libpypy[\d.]*-c|python-native|vcruntime140(?:_1)?"
 # The C runtimes of older Pythons, each with the last version that has it.
 _OLD_RUNTIMES = {"msvcr90.dll": (3, 2), "msvcp90.dll": (3, 2), "msvcr100.dll": (3, 4)}
@@ -30,7 +31,7 @@ _DRIVERS = (
     r"|(?:egl|opengl|glx|glesv\d\w*|gbm|drm|va|vdpau|ibverbs|rdmacm|mlx5|efa|fabric|uc[mpst]|pmix|oshmem|i?odbc"
     r"|(?:ms|i)?mpi(?:ch|cxx|fort)?)(?![a-z]))"
 )
-# The Java virtual machine and MATLAB, for the bridges to them.
+# These libraries belong to Java and MATLAB. A package that calls into those programs expects users to install them.
 _HOST_PROGRAMS = r"(?i)(?:lib)?(?:jvm|jawt|eng|mat|mex|mx|ut)\.(?:so|dll|dylib)$"
 
 

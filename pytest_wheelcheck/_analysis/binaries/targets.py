@@ -11,7 +11,8 @@ from ..._wheel.binaries import NativeFile
 from ..._wheel.binaries.image import Image
 from ..._wheel.tags import parse_platform
 
-# For each system in a tag, these are the binary format that its loader takes and the `Image.system` that it accepts.
+# This maps the system in a platform tag to the binary format that it loads, and to the values of `Image.system` that
+# can run on it.
 _SYSTEMS = {
     "manylinux": ("elf", ("glibc",)),
     "musllinux": ("elf", ("musl",)),
@@ -48,7 +49,11 @@ _SYSTEM_NAMES = {
 
 
 class NativeTarget(NamedTuple):
-    """One system on one processor. A universal2 tag has two. `architecture` is empty for one that we cannot tell."""
+    """One operating system on one processor, such as macOS on arm64. A universal2 tag stands for two targets.
+
+    `architecture` is empty if the tag's processor is unknown. `floor` is the oldest version of the system or its C
+    library that the tag supports.
+    """
 
     platform: str
     system: str
@@ -89,9 +94,11 @@ def targets_of(tags: Iterable[Tag]) -> list[NativeTarget]:
 
 
 def _targets_of_platform(platform_tag: str) -> Iterator[NativeTarget]:
+    """Yield a target for each processor of a platform tag, or nothing if the tag's system is unknown."""
     platform = parse_platform(platform_tag)
     system, architectures = platform.canonical_system, list(platform.processors)
-    if system == "ios":  # The tag ends in the real system, as ios_13_0_arm64_iphonesimulator does.
+    # An iOS tag ends with the device or simulator that it is for, as in ios_13_0_arm64_iphonesimulator.
+    if system == "ios":
         architecture, _, system = platform.architecture.rpartition("_")
         architectures = [architecture]
     elif len(architectures) > 1:

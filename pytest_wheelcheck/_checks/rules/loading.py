@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from ..._analysis.binaries.linking import Linking, Undefined, Unreachable, linkings_of
-from ..._analysis.binaries.refusals import Refusal, refusals
+from ..._analysis.binaries.rejected_files import RejectedFile, rejected_files
 from ..._analysis.binaries.stable_abi import Violation, oldest_promised, violations
 from ..._analysis.binaries.tables import versions_of
 from ..._finding import Clues, Severity
@@ -97,7 +97,7 @@ def _way_to_reach(example: Unreachable) -> str:
         if posixpath.basename(shipped.path).lower() != name.lower():
             return f"ship {shipped.path} under the name {name}"
         return (
-            f"ship {name} in the folder of {example.start.path}, or pass its folder to os.add_dll_directory before "
+            f"ship {name} in the folder of {example.root.path}, or pass its folder to os.add_dll_directory before "
             "the import; `delvewheel repair` does that"
         )
     if posixpath.basename(shipped.path) != name:
@@ -123,13 +123,13 @@ def _way_to_reach(example: Unreachable) -> str:
     fix="ship the library that was linked to, built with -shared and without those flags",
 )
 def binary_unloadable(evidence: Evidence) -> Iterator[Problem]:
-    first_for_file: dict[str, Refusal] = {}
+    first_for_file: dict[str, RejectedFile] = {}
     for linking in _linkings(evidence):
-        for refusal in refusals(linking):
-            first_for_file.setdefault(refusal.path, refusal)
-    for path, refusal in first_for_file.items():
+        for rejected in rejected_files(linking):
+            first_for_file.setdefault(rejected.path, rejected)
+    for path, rejected in first_for_file.items():
         clues = Clues(libraries=(posixpath.basename(path),))
-        yield Problem(f"{path} does not load: it is {refusal.reason}", (path,), refusal.fix, clues=clues)
+        yield Problem(f"{path} does not load: it is {rejected.reason}", (path,), rejected.fix, clues=clues)
 
 
 @rule(
