@@ -27,7 +27,8 @@ def meant_classifier(text: str) -> str | None:
     if fewest > _MOST_MISTAKES or len(by_mistakes[fewest]) > 1:
         return None
     closest = by_mistakes[fewest][0]
-    # Short names of languages and frameworks often differ by a letter or two, so allow one mistake in four letters.
+    # Short names such as "C" and "C#" differ by a letter or two without being typos. So the part that differs must have
+    # at least four letters for each mistake.
     written_parts = re.split(":+", _folded(text))
     for part in closest.split(" :: "):
         is_misspelt = _folded(part) not in written_parts

@@ -18,11 +18,12 @@ _RST_SETTINGS = {
     "report_level": 5,
     "raw_enabled": False,
     "file_insertion_enabled": False,
-    # The title stays a heading, so the fields below it are not read as bibliographic ones, which are stricter.
+    # Do not promote the first heading to the document's title. docutils would then read a field list below it as
+    # bibliographic fields, whose syntax is stricter.
     "doctitle_xform": False,
     "sectsubtitle_xform": False,
     "smart_quotes": True,
-    "syntax_highlight": "short",  # With this, a `code` role fails in a language that Pygments lacks.
+    "syntax_highlight": "short",  # Highlighting makes a `code` role fail if Pygments does not know its language.
     "_disable_config": True,
 }
 _LINK_DEFINITION = re.compile(r""" {0,3}\[[^\]^]+\]:\s*\S+(\s+["'(].*["')])?\s*""")

@@ -12,7 +12,7 @@ from .description import Address, markup_of, rst_addresses
 _OVERLONG_CHARACTER_REFERENCE = re.compile(r"(?<=&#)\d{100,}")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _INLINE_CODE = re.compile(r"``[^`\n]*``|`[^`\n]*`")
-# The text of a link may hold one more pair of brackets, as a badge does.
+# This matches [text](url) and ![text](url). The text may contain brackets, as in the badge [![alt](image)](url).
 _INLINE_LINK = re.compile(r"(?<!!)(?=(!?)\[(?:[^\[\]]|\[[^\[\]]{0,500}\]){0,1000}\]\(\s*<?([^\s()<>]{1,1000}))")
 _DEFINITION = re.compile(r"^ {0,3}\[([^\]^\n][^\]\n]*)\]: *<?([^\s<>]+)>?(?: +[\"'(].*)? *$", re.MULTILINE)
 _REFERENCE = re.compile(r"(!?)(?:\[[^\[\]\n]*\])?\[([^\[\]\n]+)\](?![:(\[])")
@@ -40,9 +40,10 @@ def _is_broken(address: Address) -> bool:
 
 
 def _markdown_addresses(text: str) -> Iterator[Address]:
+    """Yield the links and images of a Markdown text: HTML tags, inline links and reference links. Code is skipped."""
     parser = _HtmlInMarkdown()
     outside_code = _INLINE_CODE.sub("code", "\n".join(_lines_outside_code(text)))
-    # The parser is not closed, since older Pythons then take quadratic time over unfinished tags.
+    # `close()` is not called, since on older Pythons it takes quadratic time if tags are unfinished.
     parser.feed(_OVERLONG_CHARACTER_REFERENCE.sub("", outside_code))
     yield from parser.addresses
     prose = "".join(parser.texts) + parser.rawdata

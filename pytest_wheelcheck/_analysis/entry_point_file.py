@@ -37,13 +37,15 @@ def file_faults(wheel: WheelFile) -> Iterator[str]:
 
 
 def _ini_faults(wheel: WheelFile, text: str) -> Iterator[str]:
+    """Yield the faults that a strict INI parser, such as uv's, finds in the text of entry_points.txt."""
     parser = _CaseSensitiveParser(delimiters=("=",))
     try:
         parser.read_string(text)
     except configparser.DuplicateSectionError as error:
         yield f"has the group [{error.section}] twice, which uv refuses"
     except configparser.DuplicateOptionError as error:
-        # The caller reports duplicate scripts, since it compares console_scripts with gui_scripts too.
+        # Duplicate scripts are left to the rule that calls this, which also finds a name that is in both
+        # console_scripts and gui_scripts.
         if error.section not in SCRIPT_GROUPS:
             yield f"has {error.option} twice in [{error.section}], which uv refuses"
     except configparser.Error as error:

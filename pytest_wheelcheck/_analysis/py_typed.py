@@ -24,7 +24,10 @@ def packages(wheel: WheelFile, root: str) -> list[str]:
 
 
 def is_marked(wheel: WheelFile, folder: str) -> bool:
-    """Return whether a folder or one of its parents has a py.typed. A stub package needs only stubs."""
+    """Return whether type checkers will use a package's types, because it or a parent has a py.typed file.
+
+    A stub-only package such as demo-stubs needs no py.typed, and only has to contain .pyi files.
+    """
     root = folder.partition("/")[0]
     if root.endswith("-stubs"):
         return has_stubs(wheel, folder)

@@ -13,7 +13,8 @@ LARGEST_SECRET = 2**20
 PRIVATE_KEY = "a private key"
 PRIVATE_SETTINGS = "an untracked settings file with a credential"
 
-# Folders of these kinds hold odd files on purpose: as test data and examples, or as a skeleton for users to copy.
+# Files that look like secrets or junk are often deliberate in these folders. They are test data or examples, or part of
+# a project template that users copy.
 FIXTURE = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE
 SKELETON = Kind.TEMPLATE | Kind.STARTER
 _CREDENTIALS = frozenset((".netrc", "_netrc", ".git-credentials", ".npmrc", ".pgpass"))
@@ -49,9 +50,10 @@ def is_junk(name: str, project: str, files: Collection[str]) -> bool:
 
 
 def kind_of_secret(name: str, project: str, head: bytes, contents: bytes, *, is_untracked: bool = False) -> str | None:
-    """Return the kind of secret that a file holds, if any. `head` is the start of its contents.
+    """Return the kind of secret that a file holds, such as "a private key", or None. `head` is the file's first bytes.
 
-    Fixtures and templates are committed with the project, so an untracked file never counts as one.
+    Test fixtures and templates may hold fake secrets, and are not reported. Those are committed to git, so this
+    exception does not apply if the file `is_untracked`.
     """
     suspicion = _suspicion(name, head)
     if suspicion is None:
@@ -112,7 +114,8 @@ def _suspicion(name: str, head: bytes) -> tuple[str, bytes] | None:
     elif base.endswith((".pem", ".key")):
         kind, pattern = PRIVATE_KEY, rb"-----BEGIN [A-Z ]*PRIVATE KEY"
     elif b"PRIVATE KEY" in head or b'"service_account"' in head:
-        # Code may quote the first line of a key, so here the key itself has to follow.
+        # Source code may contain the "BEGIN PRIVATE KEY" line as a string. So in a file of any other name, that line
+        # counts only if key data follows it.
         kind, pattern = PRIVATE_KEY, rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[\w+/]"
     else:
         return None

@@ -24,7 +24,8 @@ _TEST_FOR_MAIN = re.compile(rb"(?m)^if __name__ == .__main__.:")
 _COMMON_NAMES = frozenset("app cli common config core data lib main util utils".split())
 # Python, type checkers and debuggers look for these files at the top of site-packages.
 _EXPECTED_AT_THE_TOP = (".pth", ".start", ".pyi", ".pdb", ".egg-link")
-# Installers take any name with these endings for the wheel's own .data or .dist-info folder. Other rules report that.
+# Installers treat any top-level name with these endings as the wheel's .data or .dist-info folder. Other rules report
+# such names, so they are skipped here.
 _RESERVED = (".data", ".dist-info")
 
 
@@ -88,7 +89,10 @@ def _suspicious_folder(wheel: WheelFile, root: str, names: list[str]) -> Iterato
 
 
 def leaked_folders(wheel: WheelFile) -> set[str]:
-    """Return the stray folders that the wheel does not use. A file that is missing from one hurts nobody."""
+    """Return the top-level folders, such as tests, that were shipped by mistake and that the wheel does not use.
+
+    Users are not harmed if such a folder lacks some of its files.
+    """
     folders = set()
     for stray in strays(wheel):
         if stray.folder and not stray.may_be_meant:
@@ -141,9 +145,13 @@ def _is_loadable_library(path: str) -> bool:
 
 
 def _is_unrelated(wheel: WheelFile, root: str) -> bool:
-    """Return whether a folder's name has no link to the project. demo.libs, demo_data and other-stubs have one."""
+    """Return whether a top-level folder's name suggests no reason for it to be in this wheel.
+
+    In the project demo, the folders demo.libs, demo_data and other-stubs do have such a reason.
+    """
     if not root.removeprefix(".").replace("-", "_").isidentifier():
-        return False  # No import can collide with this name, and a backend such as cmeel may need it.
+        # Python cannot import a folder of this name, so it hides no package. A backend such as cmeel may need it.
+        return False
     if root.endswith((".libs", ".dylibs", "-stubs", *_RESERVED)) or litter_of(f"{root}/") & ~Litter.HIDDEN:
         return False
     other_packages = top_level.with_code(wheel.layout) - {root}
@@ -154,7 +162,7 @@ def _is_unrelated(wheel: WheelFile, root: str) -> bool:
 def _loose_files(wheel: WheelFile, loose: dict[str, str]) -> Iterator[Stray]:
     """Yield the stray files that are in no folder. `loose` maps each installed path to its path in the archive."""
     misplaced, possibly_meant = [], []
-    # A project of single modules has no other place for the files that they read.
+    # A top-level module such as six.py has no package folder, so its data files have to lie loose beside it.
     modules = [path for path in loose if module_name(path)]
     has_single_module = not all(map(_is_checkout_file, modules))
     for path, name in loose.items():
@@ -188,5 +196,5 @@ def _is_checkout_file(name: str) -> bool:
 def _is_loose_data(name: str) -> bool:
     if name.endswith((".py", ".pyd", *_EXPECTED_AT_THE_TOP, *_RESERVED)) or _is_loadable_library(name):
         return False
-    # Litter and .env files have rules of their own, and delvewheel needs its list of libraries.
+    # Other rules report junk and .env files. A .load-order file is delvewheel's list of DLLs, which the package needs.
     return not (litter_of(name) & ~Litter.HIDDEN or name.startswith((".env", ".load-order")))

@@ -12,9 +12,11 @@ from .._wheel.paths import Kind, generic_kinds
 from .._wheel.wheelfile import WheelFile
 
 _ALWAYS_STRAY = Kind.TEST | Kind.BENCHMARK_SUITE | Kind.DOCUMENTATION | Kind.WORKSPACE
-# Any of these may be the real name of a wheel's only package.
+# A folder of these kinds, such as `tools`, is out of place beside another package. If it is alone in the wheel, it may
+# be the project's real package.
 _STRAY_BESIDE_A_PACKAGE = Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.BENCHMARK | Kind.TOOL
-# The folders of an installation prefix. Under a build backend, CMake's prefix is site-packages itself.
+# These folders are found in an installation prefix such as /usr/local. Build backends point CMake's install prefix at
+# the root of the wheel, so these folders can end up in site-packages.
 PREFIX_FOLDERS = frozenset("bin cmake etc include lib lib32 lib64 libexec man sbin share".split())
 _FOR_BUILDING = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".a", ".la", ".lib", ".cmake", ".pc")
 
@@ -48,10 +50,12 @@ def stray_folders(wheel: WheelFile) -> list[str]:
 
 
 def _is_stray(wheel: WheelFile, root: str) -> bool:
+    """Return whether a top-level folder's name, or CMake's output in it, shows that it should not be installed."""
     kinds = generic_kinds(root)
     if kinds & _ALWAYS_STRAY or root == ".github" or litter_of(f"{root}/") & Litter.EGG_INFO:
         return True
-    if kinds & Kind.EXAMPLE and root.endswith("s"):  # A plural, such as examples or demos, is never a package.
+    # A project's own package may be called `demo`, but not `demos` or `examples`.
+    if kinds & Kind.EXAMPLE and root.endswith("s"):
         return True
     if root in PREFIX_FOLDERS:
         return _is_left_by_cmake(wheel.layout, root)
@@ -77,7 +81,10 @@ def is_for_building(path: str) -> bool:
 
 
 def is_own(wheel: WheelFile, root: str) -> bool:
-    """Return whether the project is named after this folder, as `build`, `python-docs` and `testing.postgresql` are."""
+    """Return whether the project is named after a top-level folder or module, so that the name is intended.
+
+    For example, the projects build, python-docs and testing.postgresql own the folders build, docs and testing.
+    """
     name = canonicalize_name(root.removesuffix(".py"))
     if re.fullmatch(rf"(py|python-)?{re.escape(name)}(-py|-python)?", wheel.name):
         return True

@@ -57,7 +57,8 @@ def _faults_in_directory(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
             yield info, "a comment on a member"
         if not (name.isascii() or info.flag_bits & UTF8_NAME):
             yield info, "a name that is not marked as UTF-8"
-        # Only folders are checked here. For a file, installers refuse these two faults too, so other rules report them.
+        # The next two faults are checked only for folders. In a file they also stop installers, so other rules report
+        # them.
         if name.endswith("/") and copies[name] > 1:
             yield info, "a folder that is stored more than once"
         if name.endswith("/") and info.compress_type not in STANDARD_METHODS:
@@ -65,7 +66,10 @@ def _faults_in_directory(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
 
 
 def _faults_in_local_headers(archive: Archive) -> Iterator[tuple[ZipInfo, str]]:
-    """Yield the faults that show when the file is read from its start, as the index reads it, such as gaps."""
+    """Yield each member that has a fault in its local header or is followed by unlisted bytes, with that fault.
+
+    The index finds these faults because it reads the zip from its start, and not only through the central directory.
+    """
     members = sorted(archive.members, key=lambda info: info.header_offset)
     with archive.open() as handle:
         for info, following in zip(members, [*members[1:], None], strict=False):

@@ -30,9 +30,11 @@ _MULTIPLE_USE_FIELDS = {
     "Import-Name": "import_names",
     "Import-Namespace": "import_namespaces",
 }
-# packaging evaluates every comparison in a marker, so one environment shows whether they are all defined.
+# Markers are evaluated in this environment to find the comparisons that raise an error. Any one environment will do,
+# since packaging evaluates every comparison and does not short-circuit.
 _SOME_MACHINE = next(Environment((3, 12), LINUX).marker_values())
-# Fields that backends write after the free text of Summary and License.
+# Backends write these fields after Summary and License. If a line break in one of those two ends the headers early,
+# these are the fields that end up in the body.
 _LATER_FIELD = re.compile(
     r"^(Requires-Dist|Requires-Python|Provides-Extra|Classifier|License-File|Project-URL|Home-page|Author): ",
     re.MULTILINE,
@@ -127,7 +129,7 @@ def _fields_after_the_headers(metadata: Metadata) -> list[str]:
     body = metadata.rest.replace("\r\n", "\n")
     fields = []
     if metadata.ends_at_stray_line:
-        # The headers were meant to go on until the first blank line.
+        # A malformed line ended the headers. Everything from there to the first blank line was meant to be headers too.
         fields = _LATER_FIELD.findall(body.partition("\n\n")[0])
     return list(dict.fromkeys(fields or _fields_in_description(metadata, body)))
 

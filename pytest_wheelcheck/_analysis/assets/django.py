@@ -58,9 +58,10 @@ def is_djangos_static_file(name: str) -> bool:
 
 
 class AbsentParent(NamedTuple):
-    """A migration that the migration `child` depends on, and that should be at `path`.
+    """A Django migration that the wheel lacks at `path`, although the shipped migration `child` depends on it.
 
-    `is_certain` is false if a squashed migration may replace the absent one, but its `replaces` could not be read.
+    A squashed migration may replace the absent one. `is_certain` is false if that cannot be ruled out, because a
+    migration or its `replaces` list could not be read.
     """
 
     path: str
@@ -96,6 +97,7 @@ class Migrations:
                 yield from self._absent_in(folder, trees, all_read=not unparsed)
 
     def _absent_in(self, folder: str, trees: dict[str, ast.Module], *, all_read: bool) -> Iterator[AbsentParent]:
+        """Yield the absent dependencies in one migrations folder. `all_read` says that all its modules were parsed."""
         labels = self._labels(posixpath.dirname(folder))
         # A squashed migration stands in for those that it replaces, which may then be deleted.
         replaces_lists: list[ast.expr] = []
@@ -123,7 +125,8 @@ class Migrations:
                     declared.add(label)
         if declared:
             return declared
-        # In an app whose folder is called auth or the like, that label means Django's own app.
+        # If the folder has the name of one of Django's own apps, such as auth, a dependency on that label means
+        # Django's app.
         return {posixpath.basename(app)} - CONTRIB_NAMES
 
 
@@ -148,7 +151,10 @@ def _pairs(value: ast.expr) -> Iterator[tuple[str, str]]:
 
 
 def _trees(wheel: WheelFile, folder: str, modules: tuple[str, ...], word: bytes) -> Iterator[ast.Module]:
-    """Yield the syntax trees of these modules in a folder. A module without the word gives an empty tree."""
+    """Yield the syntax trees of those of the named modules that the folder has.
+
+    To save time, a module whose source does not contain `word` is not parsed, and gives an empty tree.
+    """
     for module in modules:
         path = f"{folder}/{module}.py"
         if path not in wheel.layout.site:

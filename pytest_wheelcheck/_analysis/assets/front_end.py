@@ -38,7 +38,7 @@ _LIBRARY_BANNER = re.compile(r"(?i)/\*!|licen[cs]e|copyright")
 
 
 class FrontEnd:
-    """Follows the links of some pages, which are given as paths in site-packages.
+    """Finds the files that HTML pages load and the wheel lacks. The pages are given as paths in site-packages.
 
     `loaded` collects the scripts and stylesheets that the pages load, directly or not.
     """
@@ -60,13 +60,17 @@ class FrontEnd:
                 absent += self._in_script(path, text)
             else:
                 absent += self._in_stylesheet(path, text)
-        # A file that the Python code names may have a route of its own, or be written or downloaded.
+        # A file is not reported if its name is in the Python code. The server may have a route for it, or may write or
+        # download it at run time.
         names = {posixpath.basename(file.path) for file in absent}
         named_in_code = self._server.named_among(names)
         return [file for file in absent if posixpath.basename(file.path) not in named_in_code]
 
     def _in_pages(self) -> list[AbsentFile]:
-        """Return the absent files that the pages name. A file that an unused template names is never certain."""
+        """Return the files that the pages refer to and the wheel lacks.
+
+        A result is marked as uncertain if its page is a template that nothing seems to render.
+        """
         absent: list[AbsentFile] = []
         for path in self._pages:
             text = self._files.text(path)
@@ -115,6 +119,7 @@ class FrontEnd:
                 yield AbsentFile(posixpath.normpath(f"{root}/static/{name}"), path, is_certain)
 
     def _in_page(self, path: str, text: str) -> Iterator[AbsentFile]:
+        """Yield the files that one HTML page loads and the wheel lacks."""
         page = self._parsed(path, text)
         if not page:
             return
@@ -127,8 +132,9 @@ class FrontEnd:
         for target, link in local.items():
             if not self._follow(target):
                 absent[target] = link
-        # If the wheel has some of a page's files, it should have them all. If it has none, the page may be a template
-        # for a report or a site that brings its own files, unless it is an index.html without template markup.
+        # If the wheel has some of the files that a page loads, it should have them all. If it has none of them, the
+        # page may be a template for a report or a site whose files come from elsewhere. A plain index.html is the
+        # exception: it is always taken to be served from the wheel.
         is_start_page = posixpath.basename(path) == "index.html" and not templates.has_markup(text)
         is_served_from_wheel = is_start_page or len(absent) < len(local)
         spare = self._spare_formats(path, page)
@@ -153,7 +159,8 @@ class FrontEnd:
         for sources, tries_the_next in page.formats:
             for index, urls in enumerate(sources):
                 if self._has_any(path, urls):
-                    # A <picture> does not move on from an absent source, so only the later sources are spare.
+                    # A <video> or <audio> skips absent sources, so one shipped source is enough. A <picture> does not
+                    # skip them, so only the sources after the shipped one may be absent.
                     spare_sources = sources if tries_the_next else sources[index + 1 :]
                     spare.update(*spare_sources)
                     break
@@ -164,17 +171,21 @@ class FrontEnd:
         return any(map(self._files.can_serve, _file_names(referrer, urls)))
 
     def _is_in_static_folder(self, link: Link) -> bool:
-        """Return whether a link spells out the URL of a script or stylesheet that the wheel's own app serves."""
+        """Return whether a link is to a script or a stylesheet below /static/, and the wheel's code serves that URL."""
         is_code = link.url.partition("?")[0].endswith(_SCRIPTS_AND_STYLESHEETS)
         return is_code and bool(self._server.folders_of_url(link.url))
 
     def _may_come_from_elsewhere(self, link: Link, target: str) -> bool:
-        """Return whether the server may answer a link with something other than a file of the wheel."""
+        """Return whether a URL may work although the wheel has no file for it.
+
+        The server may compute the response, or serve it from a folder that the user supplies.
+        """
         if folders := self._server.folders_of_url(link.url):
             return not any(folder.is_in_wheel for folder in folders)
         if not link.url.startswith("/") or target.endswith(_SCRIPTS_AND_STYLESHEETS) or _is_hashed(target):
             return False
-        # A route such as /<name>.png can compute an image. A URL that begins with a folder of the wheel means a file.
+        # A URL such as /chart.png may be a route that computes an image. But if the URL's first folder exists in the
+        # wheel, as in /img/logo.png, it is taken to mean a file.
         first, slash, _ = link.url[1:].partition("/")
         return not (slash and first in self._folder_names)
 
@@ -193,8 +204,10 @@ class FrontEnd:
             return None
 
     def _in_script(self, path: str, text: str) -> Iterator[AbsentFile]:
+        """Yield the files that one JavaScript file imports or loads, and that the wheel lacks."""
         links = _by_target(path, scripts.links(text))
-        # A bundler hashes the name of every file that it resolves. Other imports in a bundle are text, or never run.
+        # A bundler puts a hash in the name of every file that its output really loads. An import of a name without a
+        # hash is probably inside a string, or in code that never runs.
         is_bundle = _is_hashed(path) or ".min." in path
         for target, link in links.items():
             if not self._follow(target):
@@ -203,7 +216,9 @@ class FrontEnd:
                 yield AbsentFile(target, path, is_certain=_is_hashed(target) or not may_be_harmless)
 
     def _in_stylesheet(self, path: str, text: str) -> Iterator[AbsentFile]:
-        # A page uses few of the rules of a library such as Bootstrap, so it may never ask for the library's images.
+        """Yield the stylesheets, images and fonts that one stylesheet refers to, and that the wheel lacks."""
+        # A page uses few of the CSS rules of a library such as Bootstrap, so the browser may never request the
+        # library's images.
         is_library = ".min." in path or _is_hashed(path) or bool(_LIBRARY_BANNER.search(text))
         is_library = is_library or bool(kinds_of_folders(path) & Kind.VENDORED)
         for link in self._links_of_stylesheet(path, text):
@@ -213,7 +228,7 @@ class FrontEnd:
             if target.endswith(".css") or _is_hashed(target):
                 yield AbsentFile(target, path, is_certain=True)
             else:
-                # A browser takes the first format that it supports.
+                # A font is often listed in several formats, and a browser needs only one that it supports.
                 has_substitute = self._files.has_other_format(posixpath.basename(target))
                 may_be_harmless = is_library or has_substitute or link.url.startswith("/")
                 yield AbsentFile(target, path, is_certain=not may_be_harmless)
@@ -265,10 +280,11 @@ def _target(referrer: str, url: str) -> str | None:
 
 
 def _site_root(referrer: str, path: str) -> str:
-    """Guess which folder a server maps to "/", from a file and a path from the root that the file names.
+    """Guess which folder a server maps to the URL "/".
 
-    The URL /static/a.js in demo/static/index.html means demo/static/a.js, so the root is demo. Without such a shared
-    folder name, the root is the referrer's folder, or its parent if that folder is templates/.
+    `path` is a URL in the file `referrer`, without its leading slash. The URL /static/a.js in demo/static/index.html
+    means demo/static/a.js, so the root is demo. If the URL's first folder is not in the referrer's path, the root is
+    the referrer's folder, or its parent if that folder is templates/.
     """
     first_folder = path.partition("/")[0]
     above, separator, _ = f"/{referrer}".rpartition(f"/{first_folder}/")

@@ -58,7 +58,7 @@ def read_page(text: str) -> Page:
     """Parse a page. Raises ValueError for markup that the standard library's parser refuses."""
     parser = _Parser()
     try:
-        # The parser is not closed, since older Pythons then take quadratic time over an unfinished tag.
+        # `close()` is not called, since on older Pythons it takes quadratic time if a tag is unfinished.
         parser.feed(text)
     except AssertionError as error:  # The parser raises this for an unknown marked section, such as <![x]>.
         raise ValueError(str(error)) from None
@@ -103,7 +103,8 @@ class _Parser(HTMLParser):
             self._code = self.modules
 
     def _add_link(self, url: str, relations: set[str]) -> None:
-        # An icon at the site's root, such as /favicon.ico, is most often left over from a project template.
+        # A link to an icon at the site's root, such as /favicon.ico, is usually left over from a project template. So
+        # only an icon with a relative URL is required to exist.
         is_own_icon = "icon" in relations and not url.startswith("/")
         if is_own_icon or relations & _NEEDED_LINKS:
             self.links.append(Link(url))

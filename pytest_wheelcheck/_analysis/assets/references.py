@@ -43,6 +43,7 @@ class References:
         self._names = {(file.folder, file.name) for file in self._app_files.values()}
 
     def absent(self) -> Iterator[AbsentFile]:
+        """Yield each file that a page, stylesheet, script or template refers to, and that the wheel lacks."""
         pages = (path for path in self._wheel.layout.site if path not in self._app_files)
         front_end = FrontEnd(self._wheel, self._files, pages)
         yield from front_end.absent()
@@ -60,13 +61,17 @@ class References:
                 absent_files = self._in_plain_stylesheet(path)
             else:
                 continue
-            # The checks above are generators, so a file that is not served is never read.
+            # The methods above return generators, which have not run yet. So a file in tests, examples or documentation
+            # is skipped here without being read.
             place = f"{file.app}/" if file else path
             if not kinds_of_folders(place, self._wheel.name) & NOT_SERVED:
                 yield from absent_files
 
     def _in_static_file(self, file: AppFile) -> Iterator[AbsentFile]:
-        """Yield the absent files that make collectstatic fail with a storage that rewrites URLs."""
+        """Yield the absent files that a Django app's stylesheet or script refers to, including source maps.
+
+        With ManifestStaticFilesStorage, each of them makes `collectstatic` fail.
+        """
 
         def is_absent(name: str) -> bool:
             return not (self._has(AppFile(file.app, "static", name)) or self._is_of_another_project(name))
@@ -78,31 +83,39 @@ class References:
         for name in names:
             if not is_absent(name):
                 continue
-            # A path that leaves the app's own folder may lead to the files of another app that it builds on.
+            # A reference such as ../other/a.png leads out of this project's static folder. Another Django app may
+            # supply that file, so the result is uncertain.
             leaves_app = _top_folder(file.name) in self._own_names and _top_folder(name) not in self._own_names
             yield AbsentFile(posixpath.normpath(f"{file.app}/static/{name}"), file.path, is_certain=not leaves_app)
 
     def _in_django_template(self, file: AppFile) -> Iterator[AbsentFile]:
+        """Yield the absent files that a template names in its `extends`, `include` and `static` tags."""
         for command, name in templates.naming_tags(self._files.text(file.path), templates.DJANGO):
             if command != "static" and name.startswith(("./", "../")):
                 name = _resolve_against(file.name, name)
             folder = "static" if command == "static" else "templates"
             named = AppFile(file.app, folder, posixpath.normpath(stylesheets.relative_path(name) or "."))
             is_own = _top_folder(named.name) in self._own_names or self._is_in_own_admin_folder(named)
-            # Django's own files are ruled out below. Another app may add a file to Django's admin/js/ too.
+            # A file in admin/js/ or the like may be this app's, if Django itself does not ship it (which is tested
+            # below). It may also come from a third app, so the result is uncertain.
             is_for_admin = folder == "static" and named.name.startswith(("admin/css/", "admin/img/", "admin/js/"))
-            # A nested app may be named after a project that it integrates with, and use that project's files.
+            # An app such as demo/contrib/wagtail may refer to wagtail/base.html. That may be its own file or one of the
+            # project that it is named after, so this result is uncertain too.
             is_named_for_app = _top_folder(named.name) == posixpath.basename(file.app)
             may_be_own = is_own or is_for_admin or is_named_for_app
             if may_be_own and not (self._has(named) or self._is_of_another_project(named.name)):
                 yield AbsentFile(named.path, file.path, is_certain=is_own)
 
     def _in_plain_stylesheet(self, path: str) -> Iterator[AbsentFile]:
-        """Check a stylesheet that no page loads. A server may arrange folders freely, so the file may be anywhere."""
+        """Yield the absent files that a stylesheet refers to, for a stylesheet that no page of the wheel loads.
+
+        A server may arrange folders freely, so a file counts as present if any folder has one of its name.
+        """
 
         def is_absent(name: str) -> bool:
             base = posixpath.basename(name)
-            # A name without a suffix is a package that a bundler resolves.
+            # A name without a suffix, as in `@import "bootstrap"`, is an npm package that a bundler resolves, and not a
+            # file.
             return "." in base and not self._files.can_serve(base)
 
         names = self._named_by_stylesheet(path, path, self._files.text(path), is_absent)
@@ -115,7 +128,7 @@ class References:
         root = path.rpartition("/templates/")[0]
         for _, name in templates.naming_tags(self._files.text(path), templates.JINJA):
             is_own = "/" not in name or _top_folder(name) in self._own_names
-            # Sphinx marks a template of the theme with '!'.
+            # In Sphinx, a name such as "!layout.html" refers to the theme's template, which is not in this wheel.
             if is_own and not name.startswith("!") and not self._files.named(posixpath.basename(name)):
                 yield AbsentFile(f"{root}/templates/{name}", path, is_certain=False)
 
@@ -151,7 +164,10 @@ class References:
 
     @cached_property
     def _own_names(self) -> set[str]:
-        """The folders in which, by convention, only this project keeps templates and static files."""
+        """The names of the subfolders of templates/ and static/ that belong to this project.
+
+        By convention, they are named after the project or one of its packages.
+        """
         packages = {name for name in self._wheel.layout.top_level if self._wheel.layout.is_package(name)}
         names = {*packages, self._wheel.name.replace("-", "_")}
         return names | {name.replace("_", "-") for name in names}
@@ -170,7 +186,8 @@ def _app_files(wheel: WheelFile) -> dict[str, AppFile]:
     """Return the static files and templates of the wheel's Django apps, by path."""
     roots = [folder for folder in wheel.layout.folders if folder.endswith(("/static", "/templates"))]
     files: dict[str, AppFile] = {}
-    for root in sorted(roots, reverse=True):  # If two are nested, the outer one comes last and wins.
+    # If one such folder is inside another, the outer one is handled last and overwrites the inner one's entries.
+    for root in sorted(roots, reverse=True):
         app, folder = posixpath.split(root)
         if not is_app(wheel, app):
             continue

@@ -1,6 +1,7 @@
-"""The files that a JavaScript module names.
+"""Finds the files that a JavaScript module refers to.
 
-A bundle can have megabytes, so it is not parsed. Each search starts at fixed text, and then reads a little way back.
+A bundle can be megabytes long, so it is not parsed. Instead, a fast search finds literal text such as
+`import.meta.url`, and a second pattern checks the few characters before it.
 """
 
 from __future__ import annotations
@@ -17,9 +18,10 @@ _OWN_URL = re.compile(r"import\.meta\.url")
 _URL_BEFORE = re.compile(r"""new URL\(\s*(["'`])(?P<url>[^"'`\s]+)\1\s*,\s*(?:(?:""|''|``)\s*\+\s*)?\Z""")
 _WORKER = re.compile(r"""Worker\(\s*(["'`])(?P<url>[\w@./~-]{1,200})\1\s*[,)]""")
 _WORKER_BEFORE = re.compile(r"\bnew (?:Shared)?\Z")
-# A comment starts where a token can. The same two characters are part of strings such as "image/*".
+# `/*` opens a comment only after whitespace or punctuation. Elsewhere it is likely part of a string such as "image/*".
 _OPEN_COMMENT = re.compile(r"(?:^|[\s;,(){}])/\*")
-# A library looks for files with these suffixes beside itself by default, but its users usually configure another URL.
+# A library may load such a file with `new URL("a.wasm", import.meta.url)` by default. Its users usually configure
+# another URL, so the file is optional.
 _CONFIGURABLE = (".wasm", ".js", ".mjs", ".data")
 
 

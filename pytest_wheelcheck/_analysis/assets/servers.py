@@ -1,4 +1,7 @@
-"""Finds what a wheel's Python code says about the files that it serves. The code is read only if a file is absent."""
+"""Finds which static folders and file names a wheel's web application sets up in its Python code.
+
+The code is parsed lazily, only once a page is found to refer to an absent file.
+"""
 
 from __future__ import annotations
 
@@ -35,16 +38,20 @@ class StaticFolder(NamedTuple):
 
 
 class Server:
-    """The Python code of a wheel, without its tests and examples."""
+    """Answers questions about the web server code in a wheel. Tests and examples are not read."""
 
     def __init__(self, wheel: WheelFile) -> None:
         self._wheel = wheel
 
     def named_among(self, names: set[str]) -> set[str]:
-        """Return the file names that end a string in the code, as they do in a route or where a file is written."""
+        """Return those of the file names that appear at the end of a string literal in the Python code.
+
+        For example, "a.js" is found in `@app.route("/js/a.js")` and in `open("a.js", "w")`.
+        """
         if not names:
             return set()
-        # Each word costs one search of every module. If there are many names, search for their suffixes instead.
+        # Only the modules that contain one of `words` are parsed, and each word takes a search through every module.
+        # With many names, it is faster to search for their few suffixes, such as ".js".
         words = names
         if len(names) > _MOST_WORDS:
             words = {posixpath.splitext(name)[1] for name in names}
@@ -58,18 +65,20 @@ class Server:
 
     def folders_of_endpoint(self, endpoint: str) -> list[StaticFolder]:
         """Return the folders that an endpoint in `url_for` may stand for."""
-        if endpoint == ".static":  # This is the folder of whichever blueprint renders the template.
+        # ".static" means the static folder of the current blueprint, which may be any of them.
+        if endpoint == ".static":
             return self._static_folders or [StaticFolder(endpoint, None, is_in_wheel=True)]
         return [folder for folder in self._static_folders if folder.endpoint == endpoint]
 
     def folders_of_url(self, url: str) -> list[StaticFolder]:
-        """Return the folders that serve a URL below /static, as that of a Flask application does by default."""
+        """For a URL below /static/, return the folders that the code serves there, as Flask does by default."""
         if not url.startswith("/static/"):
             return []
         return [folder for folder in self._static_folders if folder.url == "/static"]
 
     @cached_property
     def _static_folders(self) -> list[StaticFolder]:
+        """The static folders that the code sets up with Flask, Quart, a blueprint or Starlette's StaticFiles."""
         modules = list(self._modules(b"Flask(", b"Quart(", b"Blueprint(", b"StaticFiles("))
         # For each variable such as `files = StaticFiles(directory=...)`, record whether the directory is in the wheel.
         variables = {}
@@ -113,7 +122,10 @@ class Server:
         return self._is_in_wheel(_argument(static_files, 0, "directory"), module)
 
     def _is_in_wheel(self, folder: ast.expr | None, module: ast.AST) -> bool:
-        """Return whether a folder argument is omitted, is a relative path, or is built from `__file__` or the like."""
+        """Return whether an argument such as Flask's `static_folder` names a folder inside the installed package.
+
+        That is assumed if it is omitted, is a relative path, or is built from `__file__` or the like.
+        """
         if folder is None:
             return True
         if literals := self._literal_values(folder, module):
@@ -148,7 +160,7 @@ class Server:
         is_imported = False
         for node in ast.walk(module):
             if isinstance(node, ast.arg) and node.arg == name:
-                return  # The caller chooses the value of a parameter.
+                return  # The name is a function's parameter, so its value is unknown.
             if isinstance(node, ast.alias) and node.name == name:
                 is_imported = True
         candidates: Iterable[ast.AST] = [module]
@@ -181,7 +193,10 @@ class Server:
             yield from ast.walk(module)
 
     def _modules(self, *words: bytes) -> Iterator[ast.AST]:
-        """Yield the syntax tree of each module. A module whose source has none of the words gives an empty tree."""
+        """Yield the syntax tree of each module outside tests and examples.
+
+        To save time, a module whose source has none of the `words` is not parsed, and gives an empty tree.
+        """
         for path in self._wheel.layout.site:
             if not path.endswith(".py") or kinds_of(path, self._wheel.name) & (Kind.TEST | Kind.EXAMPLE):
                 continue

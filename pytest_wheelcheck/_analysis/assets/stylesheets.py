@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-# Only a comment that is a whole line counts, as for Django's ManifestStaticFilesStorage.
+# These match a source map comment only if it is a line by itself, as Django's ManifestStaticFilesStorage does.
 _SCRIPT_MAP = re.compile(r"(?m)^//# sourceMappingURL=(.*)")
 _STYLESHEET_MAP = re.compile(r"(?m)^/\*#[ \t]sourceMappingURL=(.*)\*/\r?$")
 _POSSIBLE_URL = re.compile(r"""(?i)(?:url\(|@import[^"'(;@]*(?=["']))(?=\s*["']?([^"'()]*))""")

@@ -57,6 +57,7 @@ def reads_po_files(wheel: WheelFile) -> bool:
 
 
 def _module_reads_po_files(tree: ast.Module) -> bool:
+    """Return whether a module imports a .po parser, or has a string that names a .po file or a compiling command."""
     if any(name.startswith(_READERS) for name in imported_names(tree)):
         return True
     for node in ast.walk(tree):

@@ -20,7 +20,10 @@ def unpacked_size(wheel: WheelFile) -> int:
 
 
 def main_growth(previous: WheelFile, wheel: WheelFile) -> dict[str, int]:
-    """Map the fewest files that make up most of the growth to the bytes that each adds, the largest first."""
+    """Return the files that grew most since the previous release, each with the number of bytes that it added.
+
+    The largest comes first, and the list ends once it explains 80% of the total growth.
+    """
     old_names = manifest_of(previous).files
     renamed = changes(previous, wheel, Ignores()).renamed
     old_keys = {new_key: old_key for old_key, new_key in renamed.items()}
@@ -63,7 +66,8 @@ def _is_shared_namespace(wheel: WheelFile, folder: str) -> bool:
     modules = [name for name in wheel.layout.modules if name.startswith(f"{dotted}.")]
     if not modules or "".join(folder_words) == "".join(project_words):
         return False
-    # In the project acme-tools, the folder acme is shared if it holds acme.tools.
+    # If the project acme-tools has the package acme.tools, then acme is a namespace that it shares with other projects,
+    # such as acme-cli.
     for name in modules:
         leading_words = _significant_words(name)[: len(project_words)]
         if leading_words == project_words:
@@ -80,5 +84,8 @@ def _is_regular_package(wheel: WheelFile, folder: str) -> bool:
 
 
 def _significant_words(name: str) -> list[str]:
-    """Return the words of a name, without "py" and "python", which a project has and its package often lacks."""
+    """Split a name into words, and drop "py" and "python".
+
+    The project python-dateutil and its package dateutil then give the same words.
+    """
     return [word for word in words(name) if word not in ("py", "python")]

@@ -53,6 +53,7 @@ class Changes(NamedTuple):
 
 
 def changes(old: WheelFile, new: WheelFile, ignores: Ignores) -> Changes:
+    """Return the files and the metadata that were removed, added or renamed between two wheels."""
     before, after = ignores.apply(manifest_of(old)), ignores.apply(manifest_of(new))
     removed = _files_only_in(before, after, new)
     added = _files_only_in(after, before, old)
@@ -68,8 +69,9 @@ def changes(old: WheelFile, new: WheelFile, ignores: Ignores) -> Changes:
 def _files_only_in(manifest: Manifest, other: Manifest, other_wheel: WheelFile) -> dict[str, str]:
     files = {}
     for key, name in manifest.files.items():
-        # Archive paths are compared too, since a name may contain one wheel's version by chance.
-        # Such a name is masked in only that wheel.
+        # The key has a placeholder for the wheel's version. A name such as schema-1.2.0.json is therefore masked in
+        # release 1.2.0 but not in 1.3.0, and its keys differ. Comparing the archive paths too shows that it is one
+        # file.
         if key not in other.files and name not in other_wheel.archive.files:
             files[key] = name
     return files
@@ -78,7 +80,11 @@ def _files_only_in(manifest: Manifest, other: Manifest, other_wheel: WheelFile) 
 def _items_only_in(
     items: Iterable[Item], wheel: WheelFile, others: Iterable[Item], other_wheel: WheelFile
 ) -> list[Item]:
-    """Return the `items` that `others` lacks. An item matches with its version either masked or written out."""
+    """Return the metadata items of `wheel` that `other_wheel` lacks.
+
+    Each item is compared both with its {version} placeholder and with the wheel's version filled in, since a bound may
+    equal one wheel's version by chance.
+    """
 
     def spellings(item: Item, owner: WheelFile) -> set[str]:
         return {str(item), str(item).replace("{version}", str(owner.version))}
@@ -108,7 +114,8 @@ def _renames(old: WheelFile, new: WheelFile, removed: dict[str, str], added: dic
             if matches := candidates.get((_top_level_name(key), fingerprint)):
                 renamed[key] = matches.pop()
 
-    # Files without a fingerprint, such as an empty __init__.py, move with the rest of their folder.
+    # A file that is still unpaired, such as an empty __init__.py, is assumed to have moved to the same folder as the
+    # renamed files beside it.
     moved_folders = {}
     for old_key, new_key in renamed.items():
         moved_folders[posixpath.dirname(old_key)] = posixpath.dirname(new_key)
@@ -123,28 +130,28 @@ def _renames(old: WheelFile, new: WheelFile, removed: dict[str, str], added: dic
 
 
 def _module_fingerprint(key: str, member: ZipInfo) -> Hashable:
-    """Return the same value for a.py, a/__init__.py and the extension module a."""
+    """Return a key that a.py, a/__init__.py and the extension module a share, or None for a file that is no module."""
     if not key.endswith((".py", ".{ext}")):
         return None
     return re.sub(r"(/__init__)?\.(py|\{ext\})$", "", key)
 
 
 def _contents_fingerprint(key: str, member: ZipInfo) -> Hashable:
-    """Return the same value for files with the same contents and suffix. An empty file has no fingerprint."""
+    """Return a key that files with the same contents and suffix share, or None for an empty file."""
     if not member.file_size:
         return None
     return member.CRC, member.file_size, posixpath.splitext(key)[1]
 
 
 def _asset_fingerprint(key: str, member: ZipInfo) -> Hashable:
-    """Return the same value for main.3f2a9c1b.js and main.77c0d2e4.js."""
+    """Return the path without a bundler's hash, so that main.3f2a9c1b.js and main.77c0d2e4.js get the same key."""
     if key.endswith(".py"):
         return None
     return re.sub(_BUNDLER_HASH, "", key)
 
 
 def _name_fingerprint(key: str, member: ZipInfo) -> Hashable:
-    """Return the same value for a/x.txt and b/x.txt. A name that any package may have is no fingerprint."""
+    """Return the file's name as its key, or None for a name that many folders have, such as __init__.py."""
     if key.endswith(("/__init__.py", "/__init__.pyi", "/py.typed")):
         return None
     return posixpath.basename(key)
@@ -173,7 +180,11 @@ def _top_level_name(key: str) -> str:
 
 
 def lost_files(differences: Changes, new: WheelFile, not_missed: Collection[str]) -> list[str]:
-    """Return the removed paths that users would miss. `not_missed` has top-level folders that shipped by mistake."""
+    """Return the removed paths that users would miss.
+
+    `not_missed` are the top-level folders that the old wheel shipped by mistake, such as tests. Their files are
+    skipped.
+    """
     libraries = set()
     for key in manifest_of(new).files:
         if file_roles.is_library(key):
@@ -185,7 +196,8 @@ def lost_files(differences: Changes, new: WheelFile, not_missed: Collection[str]
         if file_roles.is_incidental(key) and not file_roles.is_interface(key):
             return False
         if file_roles.is_library(key):
-            # library-not-bundled reports a lost library that a binary links to, but not one that ctypes loads.
+            # If a binary links the removed library, the rule library-not-bundled reports it. That rule cannot see a
+            # library that is opened with ctypes, so such a library is reported here.
             is_linked = file_roles.is_grafted(key) or key.endswith((".a", ".lib")) or "{hash}" in key
             return not is_linked and file_roles.unversioned_name(key) not in libraries
         if key.endswith(".{ext}") and new.platforms == {"pure"}:
@@ -196,12 +208,12 @@ def lost_files(differences: Changes, new: WheelFile, not_missed: Collection[str]
     return [name for key, name in differences.removed.items() if is_missed(key)]
 
 
-def lost_items(removed: Iterable[Item], kept: Collection[Item]) -> list[Item]:
+def lost_items(removed: Iterable[Item], remaining: Collection[Item]) -> list[Item]:
     """Return the removed items that nothing replaces. A new version bound or script target is a change, not a loss."""
     present = set()
     extras = set()
     licences = set()
-    for item in kept:
+    for item in remaining:
         present.add(item.identity)
         if item.kind == "extra":
             extras.add(item.name)
@@ -213,9 +225,9 @@ def lost_items(removed: Iterable[Item], kept: Collection[Item]) -> list[Item]:
             return _licence_stem(item) not in licences
         if item.kind == "requires" and item.extra:
             if item.extra not in extras:
-                return False  # The whole extra is reported instead.
+                return False  # The extra itself was removed, and that is reported in place of its requirements.
             if ("requires", item.name, "") in present:
-                return False  # The project is required without the extra.
+                return False  # The requirement moved from the extra to the main dependencies.
         return item.identity not in present
 
     lost = {item.identity: item for item in removed if is_lost(item)}
@@ -229,7 +241,9 @@ def _licence_stem(item: Item) -> str:
 
 
 def by_folder(paths: Iterable[str], surviving: Collection[str]) -> dict[str, list[str]]:
-    """Group paths under their outermost folder that is not among `surviving`, or else under their own folder.
+    """Group lost paths by folder, for a short report. `surviving` are the folders that still exist.
+
+    A path is grouped under its outermost folder that is gone, or under its own folder if that still exists.
 
     Several folders of one package with the same kinds of file, such as its locales, were probably lost for one reason.
     They form one group, under their common parent.

@@ -14,7 +14,11 @@ from .source import SourceTree
 
 
 class Unbuilt(NamedTuple):
-    """The paths at which the missing modules would install. The `uncertain` modules may be left out on purpose."""
+    """The extension modules that a wheel lacks, as the paths at which they would be installed.
+
+    `declared` are those that the configuration certainly builds. `uncertain` are those that may be left out on purpose,
+    because they are optional or were only inferred from a .pyx file.
+    """
 
     declared: list[str]
     uncertain: list[str]
@@ -48,7 +52,10 @@ def unbuilt(wheel: WheelFile, source: SourceTree) -> Unbuilt:
 
 
 def _cython_modules(wheel: WheelFile, source: SourceTree) -> list[str]:
-    """Return the modules that have a .pyx file, except included files, tests, and those that also ship as .py."""
+    """Return the modules that the source's .pyx files should be compiled to.
+
+    Tests are skipped, as are .pyx files that another one includes, and modules that the wheel ships as a .py file.
+    """
     files = {path: source_path for path, source_path in source.files_of(wheel).items() if path.endswith(".pyx")}
     included = set()
     for code in source.read_each(files.values()):
@@ -64,7 +71,10 @@ def _cython_modules(wheel: WheelFile, source: SourceTree) -> list[str]:
 
 
 def is_built(wheel: WheelFile, module: str) -> bool:
-    """Return whether any folder has the module, even as a plain library. A build may move or rename its output."""
+    """Return whether the wheel has a binary with the module's name, such as core.so or libcore.so for demo.core.
+
+    Any folder counts, since a build may move its output or name it like a library.
+    """
     name = module.rpartition(".")[2]
     for path in wheel.archive.files:
         if is_extension(path) or is_shared_library(path):

@@ -33,16 +33,22 @@ def is_incidental(path: str) -> bool:
 
 
 def is_for_users(path: str) -> bool:
-    """Return whether the package serves the file or copies it out, as with templates/.gitignore or .env.example."""
+    """Return whether a file that looks like a developer's is really meant for users.
+
+    Examples are templates/.gitignore and .env.example, which the package copies into a user's project, and the files
+    that it serves from .well-known.
+    """
     *folders, base = path.split("/")
-    is_litter = litter_of(path) & ~_DOTFILE  # A dotfile may be a template, so only other kinds of litter count.
+    # Files such as caches and backups are never for users. Dotfiles are allowed here, since one may be a template.
+    is_litter = litter_of(path) & ~_DOTFILE
     if is_litter or base in _FOLDER_PLACEHOLDERS:
         return False
     parent = ""
     for folder in folders:
         if is_test(parent) or litter_of(parent):
             return False
-        if "{{" in folder:  # This is a whole project for cookiecutter or copier to fill in, tests included.
+        # A folder such as {{name}} is a project template for cookiecutter or copier. Even its tests are for users.
+        if "{{" in folder:
             return True
         if folder == ".well-known" or _holds_templates(folder, is_top=not parent):
             is_among_native_sources = any(name.lower() in ("src", "include") for name in folders[1:])
@@ -54,7 +60,11 @@ def is_for_users(path: str) -> bool:
 
 
 def _holds_templates(folder: str, *, is_top: bool) -> bool:
-    """Return whether a folder holds templates, going by its name. A top-level `email_templates` is only a package."""
+    """Return whether a folder's name says that it holds templates.
+
+    At the top level only a generic name such as `templates` counts, since a name such as `email_templates` is an
+    ordinary package there.
+    """
     kinds = generic_kinds(folder) if is_top else kinds_of_folders(f"{folder}/", project="")
     return bool(kinds & (Kind.TEMPLATE | Kind.STARTER))
 

@@ -12,7 +12,8 @@ from ..._wheel.selectors import Identifier
 from ..._wheel.tags import OLDEST_IN_USE, parse_platform
 from .served import served_by
 
-# Pyodide's tags have a year too, but that names an ABI and is no lower bound.
+# These are the platform tags whose number is a minimum version, each with the name of what it is a version of. Pyodide
+# is left out, since the year in its tags names an ABI and is not a minimum.
 _SYSTEM_NAMES = {"manylinux": "glibc", "musllinux": "musl", "macosx": "macOS", "ios": "iOS", "android": "Android API"}
 
 
@@ -32,7 +33,10 @@ class Floor(NamedTuple):
 
 
 class RaisedFloor(NamedTuple):
-    """A floor in two releases. `has_fallback` means that the older systems can still install a pure wheel."""
+    """The oldest supported version of a system, in the previous release and in this one.
+
+    `has_fallback` is true if users of older systems can still install a pure wheel of this release.
+    """
 
     before: Floor
     now: Floor
@@ -57,9 +61,11 @@ def floors_of(tags: Iterable[Tag]) -> dict[str, Floor]:
 def raised_floors(
     own: Collection[Tag], release: Collection[Tag], earlier: Collection[Tag], requires_python: SpecifierSet | None
 ) -> list[RaisedFloor]:
-    """Return the raised floors of the wheel with the tags `own`. `release` and `earlier` are the two releases' tags.
+    """Return the platforms on which a wheel needs a newer system than the previous release did.
 
-    Each Python is compared separately. It has lost nothing if it is new, or if a sibling wheel keeps the earlier floor.
+    `own` are the tags of this wheel, `release` those of all wheels of its release, and `earlier` those of the previous
+    release. Each Python is compared separately. It is not reported if the previous release had no wheel for it, or if
+    another wheel of this release still supports the older system.
     """
     raised: dict[str, RaisedFloor] = {}
     targets: set[Identifier] = set()
@@ -70,14 +76,14 @@ def raised_floors(
         if not before or not now or now.version <= before.version:
             continue
         if now != _floor_for(target, own):
-            continue  # A sibling wheel has a lower floor for this target.
+            continue  # Another wheel of this release supports an older system for this target.
         has_fallback = any(target.takes(tag) for tag in release if tag.platform == "any")
         raised.setdefault(now.platform, RaisedFloor(before, now, has_fallback))
     return list(raised.values())
 
 
 def _floor_for(target: Identifier, tags: Collection[Tag]) -> Floor | None:
-    """Return the lowest floor among the tags that the target can install."""
+    """Return the oldest system version that these tags support for the target's Python and platform, if any."""
     installable = [tag for tag in tags if target.takes(tag)]
     platform = f"{target.platform.system}_{target.platform.architecture}"
     return floors_of(installable).get(platform)

@@ -13,21 +13,24 @@ from ..._wheel.wheelfile import WheelFile
 from . import file_roles
 from .source import SourceTree
 
-# Bundlers write these. A backend that ships whole packages needs no setting to include them.
+# JavaScript bundlers write these files, and git usually ignores them. They are taken to be wanted even if no setting
+# includes them, since a backend that ships whole packages needs no such setting.
 _WEB_ASSETS = tuple(".js .mjs .css .map .html .svg .png .ico .woff .woff2 .ttf .eot .LICENSE.txt".split())
 
 
 def is_asked_for(backend: Backend, file: PackageFile) -> bool:
-    """Return whether the project means to ship a file.
+    """Return whether the project means to ship a file that git ignores.
 
-    Litter and extension modules count only if a pattern gives their name or suffix, and not just their folder.
+    Junk, such as a cache, and extension modules count only if an include pattern gives their name or suffix. A pattern
+    for their whole folder is not enough.
     """
     if litter_of(file.path) or is_extension(file.path):
         return _is_included_by_name(backend, file)
     if backend.including(file):
         return True
     if backend.ships_only_listed_data:
-        return not file.path.endswith(".py")  # Data ships only on request, so a build script must have asked for it.
+        # This backend ships no data unless told to, so a build script must have listed any data file in the wheel.
+        return not file.path.endswith(".py")
     return file.path.endswith(_WEB_ASSETS)
 
 
@@ -45,7 +48,8 @@ def meant_to_ship(wheel: WheelFile, source: SourceTree) -> dict[str, str]:
         if is_extension(path) or file_roles.is_library(path):
             continue
         file = PackageFile(path, source_path)
-        # If the backend obeys .gitignore, the purpose of even a broad pattern is to include ignored files.
+        # A backend that obeys .gitignore needs include patterns only for ignored files. So with such a backend, even a
+        # broad pattern such as 'locale/**' shows that the file is wanted.
         if _is_included_by_name(backend, file) or (backend.obeys_gitignore and backend.including(file)):
             expected[path] = source_path
     return expected

@@ -52,7 +52,11 @@ def inlined_stubs(lost: Iterable[str], previous: WheelFile, wheel: WheelFile) ->
 
 
 def _lost_module_of(path: str, previous: WheelFile, wheel: WheelFile) -> str | None:
-    """Return the outermost lost package that held the file, or else the lost module of a .py or .pyi file."""
+    """Return the name of the removed package or module that a removed file belonged to.
+
+    If whole packages above the file are gone, this is the outermost of them. Otherwise it is the module of a .py or
+    .pyi file, provided that the module is gone. In any other case, return None.
+    """
     scheme, installed_path = previous.layout.destination(path)
     if scheme != "site":
         return None
@@ -125,7 +129,11 @@ class DroppedItems:
         return item.kind in ("script", "entry-point") and self._is_renamed(item)
 
     def _is_licensed_as_before(self, item: Item) -> bool:
-        """Return whether only a list of authors was removed, or the wheel has as many licences under other names."""
+        """Return whether the removal of a licence file is harmless.
+
+        It is if the file only listed the authors, or if the wheel has as many licence files as before, which suggests a
+        rename. At least one licence file must remain.
+        """
         before = [name for name in self._previous.licences if not names_the_authors(name)]
         after = [name for name in self._wheel.licences if not names_the_authors(name)]
         return bool(after) and (names_the_authors(item.name) or len(after) >= len(before))
@@ -146,13 +154,18 @@ class DroppedItems:
         """Return whether a marker holds only on Pythons that the new wheel does not support."""
         if marker is None:
             return False
-        # A marker that holds on no Python at all must be for an uncommon platform, so it is not obsolete.
+        # Markers are evaluated only on common platforms. If this one is false there for every Python, it must select a
+        # rare platform and not an old Python.
         if not _holds(marker, extra, pythons.KNOWN):
             return False
         return not _holds(marker, extra, program_of(self._wheel).supported)
 
     def _adds_nothing(self, extra: str) -> bool:
-        """Return whether asking for the extra would add nothing to a plain install of the new wheel."""
+        """Return whether a removed extra had become pointless.
+
+        That is so if each of its requirements is a main dependency of the new wheel, or was only for Pythons that the
+        new wheel does not support.
+        """
         for name, requirements in self._before.by_extra.get(extra, {}).items():
             if not self._are_all_obsolete(requirements, extra) and name not in self._after.always:
                 return False
@@ -173,23 +186,24 @@ class DroppedItems:
             # The requirement moved to an extra. That is fine unless importing the package itself needs it.
             if not item.extra and module.name in program.on_import and not statement.guard.deferred:
                 return True
-        return not item.extra and self._lost_the_whole_list(item)
+        return not item.extra and self._vanished_with_all_dependencies(item)
 
     def _has_another_provider(self, module: str, dropped: str) -> bool:
-        """Return whether another requirement provides the module, as a fork or a renamed project does."""
+        """Return whether a requirement other than `dropped` provides the module, as a fork or a renamed project may."""
         if self._after.providing(module) - {dropped}:
             return True
         similar = self._after.resembling(module.partition(".")[0]) - {dropped}
         if projects.provides(dropped, module):
-            # The dropped project did provide the module, so only a new requirement can have replaced it.
+            # The dropped project is known to provide the module. A project with a similar name counts as its
+            # replacement only if it is newly required.
             return bool(similar - self._before.names)
         return bool(similar)
 
-    def _lost_the_whole_list(self, item: Item) -> bool:
-        """Return whether a requirement that the code never imported vanished together with all the others.
+    def _vanished_with_all_dependencies(self, item: Item) -> bool:
+        """Return whether all of the wheel's main dependencies vanished at once, and this one was never imported.
 
-        The imports cannot show that such a requirement is unneeded, and a list that is suddenly empty suggests an
-        accident.
+        For a requirement that the code never imported, the lack of an import does not show that it is unneeded. A list
+        of two or more dependencies that is suddenly empty suggests an accident.
         """
         if self._after.always or len(self._before.always) < 2:
             return False

@@ -12,12 +12,15 @@ from ..._wheel.wheelfile import WheelFile
 from . import file_roles
 from .source import SourceTree
 
-# One configuration serves every platform, so a pattern for compiled files may be for another one.
+# A pattern for compiled files may match nothing because it is for another platform, as '*.dll' is on Linux.
 _FOR_COMPILED_FILES = re.compile(r"\.(so|pyd|dll|dylib|exe|lib|a|pdb|wasm)\b")
 
 
 class LeftOut(NamedTuple):
-    """Paths of the source that the wheel lacks, and the entry of a setting that lists them or their siblings."""
+    """Source files that the wheel lacks.
+
+    `setting` is the entry of the build configuration that lists these files, or that lists other files of their folder.
+    """
 
     paths: list[str]
     setting: ListEntry
@@ -39,7 +42,10 @@ def lost_copies(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
 
 
 def unlisted_siblings(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]:
-    """Yield the files that lie beside listed ones and are not listed, where the folder seems meant to ship whole."""
+    """Yield the files that seem to have been forgotten in a setting that lists files one by one.
+
+    For example, the setting copies share/a.svg and share/b.svg into the wheel, but not share/c.svg.
+    """
     listed: dict[str, dict[str, ListEntry]] = {}
     for copy in _copies(wheel, source):
         if folder := posixpath.dirname(copy.source_path):
@@ -51,7 +57,8 @@ def unlisted_siblings(wheel: WheelFile, source: SourceTree) -> Iterator[LeftOut]
             unlisted.setdefault(folder, []).append(path)
     for folder, paths in unlisted.items():
         settings_by_path = listed[folder]
-        # If most files are unlisted, only some kinds are meant to ship, such as the manual pages in docs/.
+        # If most files of the folder are unlisted, only certain types are meant to ship, such as the manual pages in
+        # docs/. Then only the files with the same suffix as a listed file are reported.
         if len(paths) > len(settings_by_path):
             suffixes = {posixpath.splitext(path)[1] for path in settings_by_path}
             paths = [path for path in paths if posixpath.splitext(path)[1] in suffixes]
@@ -76,7 +83,10 @@ def unmatched_patterns(wheel: WheelFile, source: SourceTree) -> Iterator[Include
 
 
 def _files_to_match(wheel: WheelFile, source: SourceTree) -> list[PackageFile]:
-    """Return the files of the wheel and of the source. A path that is not known on one side is guessed."""
+    """Return all files of the wheel and of the source, for matching against include patterns.
+
+    Each needs both an installed path and a source path. If only one of the two is known, the other is guessed from it.
+    """
     files = []
     for path in wheel.layout.site:
         files.append(PackageFile(path, source.source_path(wheel, path) or path))
@@ -89,7 +99,10 @@ def _files_to_match(wheel: WheelFile, source: SourceTree) -> list[PackageFile]:
 
 
 def _copies(wheel: WheelFile, source: SourceTree) -> list[CopiedFile]:
-    """Return the files that settings copy into the wheel, except those in its packages, which `parity` compares."""
+    """Return the files that the build configuration copies into the wheel from outside its packages.
+
+    Files inside the packages are compared by the module `parity`.
+    """
     copies = list(source.backend.copied_files())
     if not copies:
         return []
@@ -114,7 +127,10 @@ def _not_shipped_elsewhere(wheel: WheelFile, source: SourceTree, paths: list[str
 
 
 def _matches_an_ignored_file(source: SourceTree, pattern: IncludePattern) -> bool:
-    """Return whether a pattern matches a file that git ignores, in the folder that the pattern starts with."""
+    """Return whether an include pattern matches a file in the checkout that git ignores.
+
+    Only the pattern's leading folder is searched, such as demo/static for 'demo/static/*.js'.
+    """
     glob = pattern.setting.entry.lstrip("/")
     fixed_part = re.split(r"[*?\[{]", glob)[0]
     if source.checkout is None or not fixed_part or ".." in fixed_part.split("/"):

@@ -37,7 +37,7 @@ class Item(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, str, str]:
-        """The fields that stay the same when only the item's version bound or target changes."""
+        """A key for the item that ignores a requirement's version specifier and an entry point's `module:attribute`."""
         return self.kind, self.name, self.extra
 
     def __str__(self) -> str:
@@ -59,7 +59,7 @@ class Ignores:
     """The `ignore_files` and `ignore_metadata` of a comparison."""
 
     def __init__(self, files: Iterable[str] = (), metadata: Iterable[str] = ()) -> None:
-        # A glob can match a placeholder such as '{ext}' directly, since braces without a comma are plain text.
+        # Users can write a placeholder such as '{ext}' in a glob, since braces without a comma are matched literally.
         self.file = _globs.any_of(files)
         self._names = frozenset(map(canonicalize_name, metadata))
 
@@ -93,7 +93,8 @@ def manifest_of(wheel: WheelFile) -> Manifest:
 def _files(wheel: WheelFile) -> Iterator[tuple[str, str]]:
     """Yield the masked path and the archive path of each file outside the dist-info folder."""
     version = str(wheel.version)
-    # A short version such as 1.0 turns up in names by chance, so it is masked only after the project's name.
+    # The wheel's version in a path is replaced with {version}. A short version such as 1.0 occurs in file names by
+    # chance, so it is replaced only where it follows the project's name, as in demo-1.0.
     prefix = ""
     if version.count(".") < 2:
         prefix = re.escape(wheel.name).replace(r"\-", "[-_.]") + "[-_.]"
@@ -129,7 +130,7 @@ def _mask_native(path: str) -> str:
     else:
         # auditwheel and delvewheel add these hashes.
         base = re.sub(r"(-(?:[0-9a-f]{32}|[0-9a-f]{8}))+(?=\.)", "-{hash}", base)
-        # An extension module's import library has its ABI tag.
+        # On Windows, an extension module's import library has the ABI tag in its name, as in core.cp312-win_amd64.lib.
         base = re.sub(r"\.(cp|pypy)\d+[^.]*\.(?=lib$|dll\.a$)", ".{abi}.", base)
         # setuptools puts the Python version in the name of a namespace package's .pth file.
         base = re.sub(r"-py\d\.\d+-nspkg", "-nspkg", base)
@@ -137,6 +138,7 @@ def _mask_native(path: str) -> str:
 
 
 def _items(wheel: WheelFile) -> Iterator[Item]:
+    """Yield the wheel's requirements, extras, Requires-Python, entry points and licence files."""
     metadata = wheel.metadata
     for requirement in metadata.requirements:
         for extra in extras_of(requirement) or [""]:
@@ -157,7 +159,11 @@ def _items(wheel: WheelFile) -> Iterator[Item]:
 
 
 def _requirement_text(wheel: WheelFile, requirement: Requirement) -> str:
-    """Return a requirement in normal form. A bound that follows the wheel's own version is written as {version}."""
+    """Return a requirement in a normalised spelling.
+
+    A version that tracks the wheel's own is replaced with a placeholder: in demo 1.2, 'demo-core==1.2' gives
+    'demo-core=={version}'.
+    """
     name = canonicalize_name(requirement.name)
     is_related_project = name.partition("-")[0] == wheel.name.partition("-")[0] or wheel.name in name
     clauses = []

@@ -42,7 +42,8 @@ class Mentions:
                 name = _last_name(text)
                 self._files_by_name.setdefault(name, set()).add(path)
                 suffix = match[0]
-                # The name is computed if it is a bare suffix, or if a placeholder or a wildcard precedes it.
+                # The file builds a name at run time if it has only the suffix, as in `name + ".png"`, or if a
+                # placeholder or a wildcard comes first, as in "%s.png" or "*.png".
                 if name == suffix or text.removesuffix(name).endswith((b"%", b"}", b"*")):
                     prefixes.setdefault(suffix, set()).add(_fixed_prefix(text))
             words = set(re.findall(rb"[\w-]+", contents)) if prefixes else set()
@@ -54,7 +55,10 @@ class Mentions:
         return self._files_by_name.get(_last_name(path.encode()), set()) - {path}
 
     def files_computing(self, path: str) -> set[str]:
-        """Return the files that compute names like this file's, and that also name its folder or its stem."""
+        """Return the files that may build this file's name at run time.
+
+        For icons/save.png, such a file has a pattern like f"{name}.png", and also contains the word "icons" or "save".
+        """
         folder, name = posixpath.split(path.encode())
         folder_and_stem = (posixpath.basename(folder), name.partition(b".")[0])
         suffix = posixpath.splitext(name)[1]
@@ -84,6 +88,9 @@ def _last_name(text: bytes) -> bytes:
 
 
 def _fixed_prefix(text: bytes) -> bytes:
-    """Return the fixed start of the computed name that ends the text: b'en' for b'"en%s.txt', or b'' if unclear."""
+    """Return the literal prefix of the file name pattern at the end of a text, or b'' if there is none.
+
+    For example, b'open("en%s.txt' gives b'en'.
+    """
     match = re.search(rb"""["'/]([\w.-]+)[%{*$][\w.%{}*$-]*\Z""", text)
     return match[1] if match else b""

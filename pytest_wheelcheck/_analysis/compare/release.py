@@ -71,50 +71,60 @@ class Release:
             items.update(manifest.items)
         self._items = sorted(items)
 
-        # No wheel lacks a file that every wheel has, so there is no need to read such a file below.
+        # An __init__.py that delvewheel added is not expected in other wheels, but recognising one means reading it.
+        # That is skipped for the files that every wheel has, since they cannot be missing anywhere.
         key_sets = [set(files) for files in self._files.values()]
         in_every_wheel = set.intersection(*key_sets) if key_sets else set()
-        # For each file, this has the targets whose wheels hold it, each with the file's path in that wheel.
-        self._holders: dict[str, dict[BuildTarget, str]] = {}
+        # This maps each file's key to the platforms whose wheels have the file, and each of those to its archive path.
+        self._paths_by_target: dict[str, dict[BuildTarget, str]] = {}
         for wheel, files in self._files.items():
             target = target_of(wheel)
             for key, name in files.items():
                 if key in in_every_wheel or not is_made_by_delvewheel(wheel, name):
-                    self._holders.setdefault(key, {}).setdefault(target, name)
+                    self._paths_by_target.setdefault(key, {}).setdefault(target, name)
 
     def lacking_files(self, wheel: WheelFile) -> dict[str, str]:
-        """Map the masked path of each file that the wheel lacks to its archive path in a sibling."""
+        """Return the files that this wheel lacks, although another wheel of the release has them.
+
+        Each key is a path with placeholders (see `Manifest`), and each value is the archive path in the other wheel.
+        """
         return self._lacking(wheel, _is_expected)
 
     def lacking_by_a_guess(self, wheel: WheelFile) -> dict[str, str]:
-        """Map the files that `lacking_files` skips only because a part of their name suggests a system.
+        """Return the missing files that `lacking_files` leaves out because their name may refer to another system.
 
-        An example is `win_rate.py`. The keys are masked paths, and the values are archive paths in a sibling.
+        For example, `win_rate.py` may or may not be only for Windows. The result has the same form as that of
+        `lacking_files`.
         """
         certain = self.lacking_files(wheel)
-        guessed = self._lacking(wheel, lambda name, holder, target: _only_hints_at_a_system(name))
+        guessed = self._lacking(wheel, lambda name, other, target: _only_hints_at_a_system(name))
         return {key: name for key, name in guessed.items() if key not in certain}
 
     def _lacking(self, wheel: WheelFile, is_wanted: Callable[[str, BuildTarget, BuildTarget], bool]) -> dict[str, str]:
+        """Return the files that only other wheels have, if `is_wanted(path, their target, our target)` is true."""
         target, own_files = target_of(wheel), self._files[wheel]
         lacking: dict[str, str] = {}
-        for key in sorted(self._holders.keys() - own_files.keys()):
-            # A sibling of the same family comes first, so that a Windows wheel's finding names a .pyd and not a .so.
-            holders = sorted(self._holders[key].items(), key=lambda pair: pair[0].family != target.family)
-            for holder, name in holders:
-                if is_wanted(name, holder, target) and not _is_compiled(key, own_files):
+        for key in sorted(self._paths_by_target.keys() - own_files.keys()):
+            # Wheels for the same operating system come first, so that a Windows wheel is said to lack a .pyd and not a
+            # .so.
+            paths_by_target = sorted(
+                self._paths_by_target[key].items(), key=lambda pair: pair[0].family != target.family
+            )
+            for other, name in paths_by_target:
+                if is_wanted(name, other, target) and not _is_compiled(key, own_files):
                     lacking.setdefault(key, name)
         return lacking
 
     def lacking_items(self, wheel: WheelFile) -> list[Item]:
-        """Return the metadata that a sibling has and the wheel lacks."""
+        """Return the requirements, scripts and other metadata that only other wheels of the release have."""
         own_items = self._manifests[wheel].items
         has_a_licence = any(item.kind == "license" for item in own_items)
         expected = []
         for item in self._items:
             if item.kind == "script" and re.search(_PYTHON_VERSION_AT_END, item.name):
                 continue
-            # Bundled libraries bring their own licences, so licences count only for a wheel that has none.
+            # Licence files differ between platforms, since each bundles other libraries. A missing licence file is
+            # therefore reported only if the wheel has none at all.
             if item.kind == "license" and has_a_licence:
                 continue
             expected.append(item)
@@ -150,7 +160,8 @@ class Release:
 def _wheels_to_show(columns: dict[WheelFile, tuple[bool, ...]]) -> list[WheelFile]:
     """Return the wheels that get a column in the table. If there are many, equal columns are shown only once."""
     if len(columns) <= _MOST_COLUMNS:
-        # Sorting by the cells gives wheels with the same fault the same table, which the report then shows once.
+        # The columns are sorted by their contents. Wheels that lack the same files then get identical tables, and the
+        # report prints that table only once.
         return sorted(columns, key=lambda wheel: columns[wheel])
     first_wheel_by_column: dict[tuple[bool, ...], WheelFile] = {}
     for wheel, column in columns.items():
@@ -166,7 +177,10 @@ def _label(wheel: WheelFile) -> str:
 
 
 def _comparable_files(files: dict[str, str]) -> dict[str, str]:
-    """Return the files that are compared, keyed so that each system's spelling of a library or a program matches."""
+    """Return the files that are worth comparing between wheels, under keys that do not depend on the system.
+
+    For example, libz.so.1 and z.dll get the same key, and so do tool and tool.exe.
+    """
     comparable = {}
     for key, name in files.items():
         is_for_compiling = key.endswith(".h") or file_roles.is_interface(key)
@@ -188,20 +202,21 @@ def _is_compiled(key: str, files: dict[str, str]) -> bool:
     return key.endswith(".py") and key.removesuffix(".py") + ".{ext}" in files
 
 
-def _is_expected(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
-    """Return whether a file of a wheel for `holder` should also be in a wheel for `target`."""
+def _is_expected(name: str, other: BuildTarget, target: BuildTarget) -> bool:
+    """Return whether a file in the wheel for the platform `other` should also be in the wheel for `target`."""
     if file_roles.is_library(name):
-        is_alike = (holder.system, holder.implementation) == (target.system, target.implementation)
-        return is_alike and _name_suits_target(name, holder, target)
-    if name.endswith(_HEADER_SUFFIXES) and holder.system != target.system and holder.family != "pure":
+        is_alike = (other.system, other.implementation) == (target.system, target.implementation)
+        return is_alike and _name_suits_target(name, other, target)
+    if name.endswith(_HEADER_SUFFIXES) and other.system != target.system and other.family != "pure":
         return False  # Headers come with the bundled libraries, which differ between systems.
     if is_extension(name) or name.endswith(".exe"):
-        if "pure" in (holder.family, target.family) or holder.implementation != target.implementation:
+        if "pure" in (other.family, target.family) or other.implementation != target.implementation:
             return False
-        # The suffix is dropped, because it names the holder's system even if every system has the module.
+        # The suffix is dropped before the name is searched for a system. A suffix such as .cp312-win_amd64.pyd names
+        # Windows even if the module is built for every system.
         folder, base = posixpath.split(name)
         name = posixpath.join(folder, base.partition(".")[0])
-    return holder.family == "pure" or _name_suits_target(name, holder, target)
+    return other.family == "pure" or _name_suits_target(name, other, target)
 
 
 def names_a_system(path: str) -> bool:
@@ -210,7 +225,10 @@ def names_a_system(path: str) -> bool:
 
 
 def _only_hints_at_a_system(path: str) -> bool:
-    """Return whether only a part of a name suggests a system, as in `win_rate.py` but not `win/a.py` or `a.bat`."""
+    """Return whether a path's only sign of an operating system is a word within a longer name.
+
+    That is true of `demo/win_rate.py`. In `demo/win/a.py` and `demo/a.bat`, a whole folder name or suffix is the sign.
+    """
     if is_extension(path) or file_roles.is_library(path) or path.endswith((".exe", *_HEADER_SUFFIXES)):
         return False
     if not names_a_system(path):
@@ -233,17 +251,20 @@ def _words(path: str) -> list[str]:
     return split_name(path.partition("/")[2] or path)
 
 
-def _name_suits_target(name: str, holder: BuildTarget, target: BuildTarget) -> bool:
-    """Return whether no word in a file's path ties it to a system or a processor other than the target's."""
+def _name_suits_target(name: str, other: BuildTarget, target: BuildTarget) -> bool:
+    """Return whether a file from the wheel for `other` belongs on `target` too, judging by the words in its path.
+
+    A word such as `linux` or `avx2` ties the file to one system or processor.
+    """
     words = _words(name)
     for word in words:
         systems = _systems_of(word)
         if not systems or target.family in systems:
             continue
-        # A word such as `win` cannot mean Windows if a wheel for another system has the file.
-        is_disproved = holder.family not in systems and _only_hints_at_a_system(name)
+        # If the Linux wheel has win_rate.py, then `win` does not mean Windows, and every wheel should have the file.
+        is_disproved = other.family not in systems and _only_hints_at_a_system(name)
         if not is_disproved:
-            return holder.family == target.family
-    if (holder.system, holder.architecture) == (target.system, target.architecture):
+            return other.family == target.family
+    if (other.system, other.architecture) == (target.system, target.architecture):
         return True
     return not any(re.fullmatch(_PROCESSOR_WORD, word) for word in words)

@@ -20,9 +20,9 @@ _WEB_ASSETS = (*MEDIA, ".svg", ".css", ".js", ".mjs")
 
 
 def retired_assets(lost: Set[str], previous: WheelFile, wheel: WheelFile) -> set[str]:
-    """Return the lost data files that nothing in the new wheel can need.
+    """Return the removed data files that the new wheel has no use for.
 
-    `lost` has every path whose loss is still unexplained, including modules.
+    `lost` are all the removed paths that are not yet known to be deliberate, including modules.
     """
     assets = [path for path in lost if _is_asset(path)]
     if not assets:
@@ -47,7 +47,8 @@ def retired_assets(lost: Set[str], previous: WheelFile, wheel: WheelFile) -> set
         if new_mentions.files_computing(path):
             continue
         users = old_mentions.files_naming(path)
-        # A framework may serve or copy a whole folder without naming its files, so the folder must still be there.
+        # No file named this web asset in the previous release either. That shows it to be unused only if its folder
+        # still exists. If the whole folder is gone, a framework may have served it without naming any of its files.
         was_never_used = not users and path.endswith(_WEB_ASSETS) and posixpath.dirname(path) in folders
         # A file that named the asset is still shipped and does not name it any more, so someone edited that file.
         was_use_removed = any(user not in lost for user in users)
@@ -59,9 +60,10 @@ def retired_assets(lost: Set[str], previous: WheelFile, wheel: WheelFile) -> set
 
 
 def _with_files_they_named(retired: set[str], assets_by_user: dict[str, list[str]]) -> set[str]:
-    """Return the retired files and the assets that they named, such as the images of a retired stylesheet.
+    """Return the files that were removed on purpose (`retired`), plus the removed assets that those files referred to.
 
-    The images of a stylesheet that was lost by accident are not added.
+    For example, the images of a deliberately removed stylesheet are added. The images of a stylesheet that was lost by
+    accident are not.
     """
     all_retired = set(retired)
     pending = list(retired)

@@ -12,13 +12,17 @@ from ..._wheel.pythons import NEWEST, PythonBuild, allows, python_tag
 from ..._wheel.selectors import Identifier
 from ..._wheel.tags import Platform, family, parse_platform
 
-# An open-ended tag such as py3 or abi3 is assumed to serve no Python older than this.
+# A tag such as py3 or abi3 admits many Pythons. Versions older than this one are ignored in such a tag.
 _OLDEST = (3, 8)
 _MAC_PROCESSORS_IN_USE = ("x86_64", "arm64")
 
 
 class Unserved(NamedTuple):
-    """The targets that have lost their wheel: whole systems, one processor or C library of a system, or Pythons."""
+    """The platforms and Pythons that had a wheel in the previous release and have none in this one.
+
+    `families` are whole operating systems, such as "windows", or "pure" if the pure wheel is gone. `platforms` are
+    single platforms, such as "musllinux_x86_64", of a system that still has other wheels.
+    """
 
     families: list[str]
     platforms: list[str]
@@ -49,7 +53,11 @@ def unserved(before: Collection[Tag], now: Collection[Tag], requires_python: Spe
 
 
 def served_by(tag: Tag, requires_python: SpecifierSet | None) -> Iterator[Identifier]:
-    """Yield each Python and platform that installs a wheel with this tag, whatever the version of its system."""
+    """Yield each pair of a Python and a platform that can install a wheel with this tag.
+
+    The minimum version of the system, such as the 2_17 of manylinux_2_17, is ignored. A pure or plain linux tag yields
+    nothing.
+    """
     if tag.platform == "any" or tag.platform.startswith("linux_"):  # A plain linux tag comes from a local build.
         return
     python, platform = python_tag(tag), parse_platform(tag.platform)
@@ -73,7 +81,7 @@ def _has_pure_tag(tags: Collection[Tag]) -> bool:
 
 
 def _serves_family(tags: Collection[Tag], wanted_family: str) -> bool:
-    """Return whether some tag installs on some platform of a family, such as "windows"."""
+    """Return whether any of the tags can be installed on an operating system, such as "windows"."""
     return any(family(tag.platform) in (wanted_family, "pure") for tag in tags)
 
 

@@ -25,8 +25,8 @@ from ..._wheel.wheelfile import WheelFile
 
 __tracebackhide__ = hide_expected
 
-# This many files of a package are enough to find the package's folder in the source.
-_MOST_VOTERS = 200
+# To find a wheel's package in the source, at most this many of its files are looked up.
+_MOST_FILES_TO_MATCH = 200
 _HOLDS_COPIES = Kind.TEST | Kind.TEST_SUPPORT | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BUILD
 
 
@@ -34,12 +34,13 @@ class SourceTree:
     """The files of a checkout or an sdist.
 
     Attributes:
-        label: The words for this source in a message: "the checkout" or "the sdist".
+        label: What messages call this source: "the checkout" or "the sdist".
         files: Paths relative to the project's folder.
         configuration: The text of each file of build settings.
         checkout: The project's folder with its repository, or None for an sdist.
-        untracked: The files that git neither tracks nor ignores. It is None unless wheelcheck built the wheel from a
-            clean copy of this source. The build then generated whatever is not in `files`, `ignored` or `untracked`.
+        untracked: The files that git neither tracks nor ignores, if wheelcheck built the wheel from a clean copy of
+            this source, and otherwise None. After such a build, any file of the wheel that is not in `files`, `ignored`
+            or `untracked` is known to be generated.
     """
 
     def __init__(
@@ -97,20 +98,20 @@ class SourceTree:
         return self.ignored_among(candidates) | present
 
     def digest(self, path: str) -> bytes | None:
-        """Return the sha256 of one of `files`."""
+        """Return the SHA-256 digest of a file of the source."""
         if self.folder:
             return bytes.fromhex(file_hash(self.folder / path))
         member = self._sdist.resolve(path) if self._sdist else None
         return member.digest if member else None
 
     def read(self, path: str) -> bytes:
-        """Return the contents of one of `files`."""
+        """Return the contents of a file of the source."""
         if self._sdist:
             return self._sdist.read(path)
         return Path(self.folder or "", path).read_bytes()
 
     def read_each(self, paths: Iterable[str]) -> Iterator[bytes]:
-        """Yield the contents of these `files` in any order, and skip any that cannot be opened."""
+        """Yield the contents of these files of the source, in any order. Skip those that cannot be opened."""
         if self._sdist:
             readable = [path for path in paths if self._sdist.resolve(path)]
             for _, contents in self._sdist.read_each(readable):
@@ -145,9 +146,12 @@ class SourceTree:
         return self.installed(wheel, self.files)
 
     def installed(self, wheel: WheelFile, paths: Collection[str]) -> dict[str, str]:
-        """Map installed paths to source paths, for those of the given source paths that are in the wheel's packages."""
+        """Map installed paths to the given source paths, as 'demo/a.py' to 'src/demo/a.py'.
+
+        Source paths outside the wheel's packages are left out.
+        """
         roots = {place: root for root, place in self.places(wheel).items()}
-        # A top-level module is a file by itself, and has no paths below it.
+        # Top-level modules such as six.py are mapped first. The loop below finds only the files inside folders.
         source_paths = {root: place for place, root in roots.items() if place in paths}
         sorted_paths = sorted(paths)
         for place, root in roots.items():
@@ -162,41 +166,49 @@ class SourceTree:
         return None if place is None else place + path[len(root) :]
 
     def _find_module(self, name: str) -> str | None:
+        """Return the source path of a top-level module of the wheel, such as 'src/six.py' for 'six.py'."""
         if not name.endswith((".py", ".pyi")):
             return None
         return min(self.named(name), key=_originals_first, default=None)
 
     def _find_folder(self, root: str, contents: list[str]) -> str | None:
         """Return the source's folder for a top-level folder of the wheel. `contents` are the paths below `root`."""
-        votes = self._votes_for_folders(contents)
-        if same_name := [folder for folder in votes if posixpath.basename(folder) == root]:
-            return min(same_name, key=lambda folder: (_is_in_a_copy(folder), -votes[folder], folder))
+        matches = self._matches_by_folder(contents)
+        if same_name := [folder for folder in matches if posixpath.basename(folder) == root]:
+            return min(same_name, key=lambda folder: (_is_in_a_copy(folder), -matches[folder], folder))
 
-        # package_dir can give a package a name that differs from its folder's, so accept a clear majority.
+        # setuptools' package_dir can install a folder under another name. So a folder of any name is accepted if it has
+        # most of the package's files.
         module_count = sum(path.endswith(".py") for path in contents)
-        votes_needed = max(2, 0.8 * min(module_count, _MOST_VOTERS))
-        for folder, vote_count in votes.most_common(1):
-            if vote_count >= votes_needed:
+        matches_needed = max(2, 0.8 * min(module_count, _MOST_FILES_TO_MATCH))
+        for folder, match_count in matches.most_common(1):
+            if match_count >= matches_needed:
                 return folder
 
-        # The build may have installed an extension module and nothing else of its package.
+        # The wheel's folder may have an extension module and no .py file. Then no file matches the source, and the
+        # package can be found only by its name.
         if module_count == 0 and any(is_extension(f"{root}/{path}") for path in contents):
             return self._find_package(root)
         return None
 
-    def _votes_for_folders(self, contents: list[str]) -> Counter[str]:
-        """Count, for each folder of the source, how many of these relative paths it has."""
-        # Every package has an __init__.py, so those files are the first to be left out if there are too many.
-        voters = sorted(contents, key=lambda path: path.endswith("__init__.py"))[:_MOST_VOTERS]
-        votes: Counter[str] = Counter()
-        for relative in voters:
+    def _matches_by_folder(self, contents: list[str]) -> Counter[str]:
+        """Count how many of a package's files each folder of the source has.
+
+        `contents` are paths within the package. For example, 'sub/a.py' counts for the folder src/demo if the source
+        has src/demo/sub/a.py.
+        """
+        # An __init__.py says little, since every package has one. Those files are sorted last, so the limit drops them
+        # first.
+        sample = sorted(contents, key=lambda path: path.endswith("__init__.py"))[:_MOST_FILES_TO_MATCH]
+        matches: Counter[str] = Counter()
+        for relative in sample:
             for path in self.named(posixpath.basename(relative)):
                 if path.endswith(f"/{relative}"):
-                    votes[path.removesuffix(f"/{relative}")] += 1
-        return votes
+                    matches[path.removesuffix(f"/{relative}")] += 1
+        return matches
 
     def _find_package(self, name: str) -> str | None:
-        """Return the shallowest folder of this name that has an __init__.py, and that is not a copy."""
+        """Return the shallowest package of this name in the source, outside build output, tests and examples."""
         folders = []
         for path in self.named("__init__.py"):
             folder = posixpath.dirname(path)
@@ -221,7 +233,7 @@ def _is_in_a_copy(path: str) -> bool:
 
 
 def _originals_first(path: str) -> tuple[bool, int]:
-    """Return a sort key that puts copies last, and shallow paths before deep ones."""
+    """Return a sort key that puts paths in build output, tests or examples last, and otherwise shallow paths first."""
     return _is_in_a_copy(path), path.count("/")
 
 
@@ -243,6 +255,7 @@ def open_source(path: Path, *, untracked: bool = False, was_built_from: bool = F
 
 
 def tree_of_sdist(sdist: SdistFile, *, was_built_from: bool = False) -> SourceTree:
+    """Return an sdist as a source tree. `was_built_from` says that wheelcheck built the wheel from it."""
     texts = {}
     try:
         for name in CONFIGURATION:

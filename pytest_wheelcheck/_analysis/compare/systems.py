@@ -20,7 +20,8 @@ _MISSING_MODULES = {
     "linux": frozenset([*_WINDOWS_ONLY.split(), "_scproxy"]),
     "macos": frozenset(_WINDOWS_ONLY.split()),
 }
-# Each module has a word here. A requirement with the word in its name, such as windows-curses, provides the module.
+# A requirement can supply these standard modules on a system that lacks them, as windows-curses does. Each module maps
+# to the word that such a requirement has in its name.
 _SUBSTITUTE_WORDS = {"curses": "curses", "_curses": "curses", "readline": "readline"}
 _CLASSIFIERS = {"windows": ("Microsoft",), "linux": ("POSIX", "Unix"), "macos": ("MacOS", "POSIX", "Unix")}
 
@@ -38,9 +39,10 @@ class AddedImport(NamedTuple):
 
 
 def added_imports(previous: WheelFile, wheel: WheelFile) -> Iterator[AddedImport]:
-    """Yield the new imports that fail on some system.
+    """Yield the imports that are new in this release and fail on some system, such as `import fcntl` on Windows.
 
-    A failing import that the previous release had too counts only if importing the package has started to run it.
+    An import that the previous release had too is yielded only if importing the package runs it in this release and did
+    not before.
     """
     old, new = program_of(previous), program_of(wheel)
     for system in sorted(_systems(previous) & _systems(wheel)):
@@ -48,6 +50,7 @@ def added_imports(previous: WheelFile, wheel: WheelFile) -> Iterator[AddedImport
 
 
 def _added_on(system: str, old: Program, new: Program) -> Iterator[AddedImport]:
+    """Yield the results of `added_imports` for one operating system."""
     failing = _failing_imports(new, system)
     if not failing:
         return
@@ -73,7 +76,8 @@ def _added_on(system: str, old: Program, new: Program) -> Iterator[AddedImport]:
         is_new = (module, statement.module) not in failed_before
         if not is_new or _is_for_some_systems(new, module) or module in unimportable_before:
             continue
-        # A name such as `unix_events` suggests that the module was never for this system, so nothing is broken.
+        # A module with a name such as `unix_events` was probably never meant for this system, so it is not called
+        # broken.
         is_broken = runs_on_import and was_importable(module) and not names_a_system(path)
         yield AddedImport(system, path, statement, breaks=module if is_broken else None)
 
@@ -118,7 +122,11 @@ def _entry_modules(program: Program) -> list[str]:
 
 
 def _is_for_some_systems(program: Program, module: str) -> bool:
-    """Return whether a module need not import everywhere, as with `pkg.posix` or if all its imports are guarded."""
+    """Return whether it is acceptable for a module to fail to import on some systems.
+
+    That holds for tests, examples and vendored code, for a name such as `pkg.posix`, and for a module that is imported
+    only under a `try` or an `if`.
+    """
     is_named_for_a_system = any(part.strip("_") in ALL_SYSTEM_WORDS for part in module.split(".")[1:])
     if program.is_auxiliary(module) or is_named_for_a_system:
         return True

@@ -33,7 +33,7 @@ _TOOL_FILE_NAME = re.compile(
 )
 _FOUND_BY_CONVENTION = (".py", ".pyi", ".typed", ".pth", ".mo")
 _PROSE_SUFFIXES = ("", ".txt", ".md", ".rst", ".adoc")
-# Whoever vendors a project keeps its notes, and the patches and scripts with which it is brought up to date.
+# A vendored project usually comes with its documents, and with the patches and scripts that update it.
 _VENDORING_SUFFIXES = (*_PROSE_SUFFIXES, ".patch", ".diff", ".sh")
 _TEMPLATE_FIELD = re.compile(rb"\{\{ *\w+|\{% *\w+|\{[A-Za-z_]\w+\}|\$\{?[A-Za-z_]\w+|%\(\w+\)s")
 _SENTENCE = re.compile(rb"(?:\b[A-Za-z][a-z']{0,30},? ){3}[a-z]")
@@ -56,15 +56,18 @@ def unneeded(missing: Mapping[str, str], wheel: WheelFile, source: SourceTree) -
 
 
 def _may_be_for_developers(path: str) -> bool:
-    if file_roles.is_incidental(path):  # An sdist needs the build's inputs, whatever the wheel's code names.
+    """Return whether a missing file is plain data, which may turn out to be only for the project's developers."""
+    # Build inputs are never called unneeded, since an sdist needs them even if no code in the wheel names them.
+    if file_roles.is_incidental(path):
         return False
     return not (path.endswith(_FOUND_BY_CONVENTION) or file_roles.is_library(path) or file_roles.is_for_users(path))
 
 
 class _DataFileUsage:
-    """Compares the missing data files with what the wheel's code names and reads.
+    """Finds out whether a wheel's code uses the data files that the wheel lacks.
 
-    A generator is a shipped script that developers run to make other shipped files.
+    In this class, a generator is a shipped script that developers run to write other shipped files. A data file that
+    only generators use is not needed by users.
     """
 
     def __init__(self, data: Mapping[str, str], wheel: WheelFile, source: SourceTree) -> None:
@@ -106,7 +109,8 @@ class _DataFileUsage:
         naming_files = self._mentions.files_naming(path) - self._generator_paths
         if _suffix(path):
             return bool(naming_files)
-        # A name without a suffix is often a plain word, so it counts only in a file beside it.
+        # A name without a suffix, such as NOTES, is often an ordinary word. So a mention counts only if it is in a file
+        # of the same folder.
         folder = posixpath.dirname(path)
         return any(posixpath.dirname(file) == folder for file in naming_files)
 
@@ -116,7 +120,10 @@ class _DataFileUsage:
 
     @cached_property
     def _generators_and_companions(self) -> set[str]:
-        """The paths of the generators, and of the scripts beside them that nothing imports or starts either."""
+        """The paths of the code generators, and of other standalone scripts in the same packages.
+
+        A standalone script has a `__main__` block, and nothing in the wheel imports or runs it.
+        """
         program = self._program
         packages = {program.modules[name].package for name in self._generators}
         paths = set(self._generator_paths)
@@ -140,9 +147,10 @@ class _DataFileUsage:
         return [pattern for pattern in self._accesses_by_pattern if "*" in pattern]
 
     def _accesses_to(self, path: str) -> list[PathAccess]:
-        """Return the code's accesses to a file, or to a folder that contains the file.
+        """Return the places where the code reads a file, or uses the path of a folder that contains it.
 
-        Much code names the folder of its own package, so a folder of modules counts only where the code lists it.
+        Much code computes the path of its own package without reading the files in it. So the path of a folder with
+        modules counts only where the code lists that folder's contents.
         """
         accesses = list(self._accesses_by_pattern.get(path, ()))
         for glob in self._globs:
@@ -155,13 +163,19 @@ class _DataFileUsage:
         return accesses
 
     def _may_stand_for(self, glob: str, path: str) -> bool:
-        """Return whether a glob may mean this file. A `*` may span folders of data, but not folders of modules."""
+        """Return whether a glob that stands for a path in the code may match this file.
+
+        A `*` may match across slashes, but only if the file is in a folder without Python modules.
+        """
         stays_in_its_folder = glob.count("/") == path.count("/")
         return fnmatchcase(path, glob) and (stays_in_its_folder or not self._is_among_modules(path))
 
     @cached_property
     def _module_folders(self) -> set[str]:
-        """The folders that have modules at some depth. One with nothing but an __init__.py is there for data."""
+        """The folders that contain Python modules, at any depth.
+
+        An __init__.py does not count, since data folders often have one.
+        """
         modules = []
         for path in self._wheel.layout.site:
             if path.endswith(".py") and not path.endswith("/__init__.py"):
@@ -181,7 +195,10 @@ class _DataFileUsage:
 
     @cached_property
     def _outside_generators(self) -> dict[str, str]:
-        """The unshipped scripts that generated shipped modules, indexed by each word or file name in their code."""
+        """Maps each word or file name in a generating script to that script's path.
+
+        These scripts are not shipped, but a shipped module says that it was generated by one of them.
+        """
         script_by_word: dict[str, str] = {}
         for script in _unshipped_scripts(credited_scripts(self._wheel), self._wheel, self._source):
             for code in self._source.read_each([script]):
@@ -191,7 +208,7 @@ class _DataFileUsage:
 
 
 def _unshipped_scripts(names: Collection[str], wheel: WheelFile, source: SourceTree) -> list[str]:
-    """Return the source's files with these names that are not shipped, and belong to neither tests nor the build."""
+    """Return the source paths of the scripts with these file names, except shipped ones, tests and build scripts."""
     shipped = {source_path for path, source_path in source.files_of(wheel).items() if path in wheel.layout.site}
     scripts = []
     for name in sorted(names):

@@ -24,7 +24,10 @@ _VERSION_MODULES = re.compile(r"(.*/)?(__init__|__about__|_*version_*)\.py|[^/]*
 
 
 def other_version(path: Path, source: SourceTree, built: Version, wheel: WheelFile | None = None) -> Version | None:
-    """Return the source's version, if it is known and a build of the source cannot have the version `built`."""
+    """Return the version that the source declares, if that conflicts with `built`, the version of a built file.
+
+    Return None if the two agree, or if the source's version is unknown.
+    """
     in_module = _in_version_module(source, wheel) if wheel else ()
     for text in chain(_declared_versions(path, source), in_module):
         with suppress(InvalidVersion):
@@ -41,16 +44,17 @@ def _may_build_as(declared: Version, built: Version, source: SourceTree) -> bool
     public = Version(declared.public)
     if public == Version(built.public):
         return True
-    # Some settings add a suffix such as .dev.
+    # A build may add a suffix such as .dev1 to the declared version, as setuptools does with `tag_build`.
     backends = possible_backends(source.backend)
     may_add_suffix = built.is_devrelease or any(backend.may_add_version_suffix for backend in backends)
     return may_add_suffix and public == Version(built.base_version)
 
 
 def why_outdated(path: Path, source: SourceTree, built: Version | None, others: Iterable[Version | None]) -> str | None:
-    """Return why a file seems left over from an earlier state of the source, when only a build can tell its version.
+    """Return why a built file with the version `built` seems to be from an older state of the source, or None.
 
-    `others` are the versions of the project's other files. The newest is assumed to be the source's.
+    This is for a source whose version is computed during the build. `others` are the versions of the project's other
+    built files, and the newest of them is assumed to be the source's version.
     """
     known_versions = [version for version in others if version]
     if not built or not known_versions:
@@ -82,7 +86,11 @@ def _text_of(source: SourceTree, path: str) -> str:
 
 
 def _in_version_module(source: SourceTree, wheel: WheelFile) -> Iterator[str]:
-    """Yield the source's `__version__`, from each module whose copy in the wheel has the wheel's version."""
+    """Yield the `__version__` in the source's copy of each module that seems to define the project's version.
+
+    A module qualifies if its copy in the wheel sets `__version__` to the wheel's version, and the source's copy
+    differs.
+    """
     for path, source_path in source.files_of(wheel).items():
         if path not in wheel.layout.site or not _VERSION_MODULES.fullmatch(path):
             continue

@@ -86,7 +86,10 @@ _parse_marker = lru_cache(maxsize=1024)(Marker)
 
 
 def _asks_for_an_older_series(requirement: Requirement) -> bool:
-    """Return whether a cap keeps a requirement below the major version in the table, as `pydantic<2` does."""
+    """Return whether a requirement allows only older major versions than the one in the table, as `pydantic<2` does.
+
+    The requirements that the table lists may not apply to such a version.
+    """
     project = published_project(canonicalize_name(requirement.name))
     if project is None or project.version is None:
         return False

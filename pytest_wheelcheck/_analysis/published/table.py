@@ -50,7 +50,7 @@ def providers_of(module: str) -> list[str]:
         return []
     providers = _providers()[name]
     if len(providers) == 1:
-        return list(providers)  # This is the usual case, and it needs no count of dependents.
+        return list(providers)  # This is the usual case. It avoids the cost of counting every project's dependents.
     own_name = name.lower().replace("_", "-").replace(".", "-")
     return sorted(providers, key=lambda project: (project != own_name, -_dependents()[project], len(project)))
 
@@ -82,7 +82,10 @@ def _providers() -> dict[str, list[str]]:
 
 @cache
 def _namespaces() -> frozenset[str]:
-    """Return the packages that are above a dotted import name, and that no project provides itself."""
+    """Return the namespace packages in the table, such as 'zope' for the import name 'zope.interface'.
+
+    A parent package that some project provides itself is not a namespace.
+    """
     namespaces = set()
     for name in _providers():
         parent = name.rpartition(".")[0]

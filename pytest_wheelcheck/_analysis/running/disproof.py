@@ -1,4 +1,4 @@
-"""Checks the findings that came from reading a wheel against the results of importing it."""
+"""Checks the findings of static analysis against the results of really importing the wheel's modules."""
 
 from __future__ import annotations
 
@@ -12,7 +12,11 @@ from .results import ImportSurvey
 
 
 def disproves(venv: Venv, survey: ImportSurvey, prediction: Prediction) -> bool:
-    """Return whether a run disproves a predicted failure: the module imported, or what it needs is installed."""
+    """Return whether really importing the wheel showed a predicted import failure to be wrong.
+
+    It did if the module imported, or if the dependency that was predicted to be missing is installed. A prediction for
+    another Python or system cannot be disproved.
+    """
     environment = (venv.markers["python_version"], venv.markers["sys_platform"])
     if environment not in prediction.environments:
         return False

@@ -29,8 +29,8 @@ from .results import Trial
 PRIVATE = "private"
 
 
-class Excuse(NamedTuple):
-    """The reason why a failed import is no fault of the wheel.
+class SkipReason(NamedTuple):
+    """The reason why a failed import is not a fault of the wheel.
 
     Attributes:
         lacks_a_project: The import would work if another project were installed.
@@ -42,16 +42,16 @@ class Excuse(NamedTuple):
     is_guess: bool = False
 
 
-_OTHER_PLATFORM = Excuse("for another platform")
-_EXTRA = Excuse("in need of an extra", lacks_a_project=True)
-_OPTIONAL_PROJECT = Excuse("in need of an optional project", lacks_a_project=True)
-_GUARDED = Excuse("imported only behind a guard", lacks_a_project=True)
-_UNCONFIGURED = Excuse("in need of a configured application")
-_NOT_BUILT = Excuse("in need of a part that this Python was built without")
-_PERHAPS_EXPECTED = Excuse("perhaps expected to fail, as every import of it has a guard", is_guess=True)
-_PERHAPS_OPTIONAL = Excuse("perhaps in need of an optional project", is_guess=True)
-_PERHAPS_EXTRA = Excuse("perhaps in need of an extra", lacks_a_project=True, is_guess=True)
-_PERHAPS_ADAPTER = Excuse("perhaps only for users of the missing project", lacks_a_project=True, is_guess=True)
+_OTHER_PLATFORM = SkipReason("for another platform")
+_EXTRA = SkipReason("in need of an extra", lacks_a_project=True)
+_OPTIONAL_PROJECT = SkipReason("in need of an optional project", lacks_a_project=True)
+_GUARDED = SkipReason("imported only behind a guard", lacks_a_project=True)
+_UNCONFIGURED = SkipReason("in need of a configured application")
+_NOT_BUILT = SkipReason("in need of a part that this Python was built without")
+_PERHAPS_EXPECTED = SkipReason("perhaps expected to fail, as every import of it has a guard", is_guess=True)
+_PERHAPS_OPTIONAL = SkipReason("perhaps in need of an optional project", is_guess=True)
+_PERHAPS_EXTRA = SkipReason("perhaps in need of an extra", lacks_a_project=True, is_guess=True)
+_PERHAPS_ADAPTER = SkipReason("perhaps only for users of the missing project", lacks_a_project=True, is_guess=True)
 
 
 def why_not_tried(wheel: WheelFile, module: str, path: str) -> str | None:
@@ -80,7 +80,7 @@ def _is_public_name(name: str) -> bool:
     return name.isidentifier() and not name.startswith("_")
 
 
-class Excuses:
+class FailureJudge:
     """Judges the failed imports of one installation."""
 
     def __init__(self, venv: Venv) -> None:
@@ -90,7 +90,7 @@ class Excuses:
         self._requirements = Requirements(self._program)
         self._environment = platforms.environment_of(venv)
 
-    def for_module(self, module: str, trial: Trial, *, is_main: bool) -> Excuse | None:
+    def for_module(self, module: str, trial: Trial, *, is_main: bool) -> SkipReason | None:
         """Return why a module's failure is acceptable, or None if it is a fault.
 
         `is_main` marks the project's main package, which has to work with a plain install.
@@ -98,7 +98,8 @@ class Excuses:
         if not trial.errors or self._is_own_fault(trial):
             return None
         if platforms.shows_another_system(self._venv, trial):
-            # A wheel for one system may ship the modules for the others, but only if every import of them is guarded.
+            # The module is for another system. That is fine if the wheel installs on other systems too. In a wheel for
+            # only this system, it is fine if every import of the module is under a `try` or an `if`.
             is_guarded = self._is_only_behind_guards(module) or self._is_only_imported_on_request(module)
             is_allowed = is_guarded or platforms.tags_allow_another_system(self._venv)
             return _OTHER_PLATFORM if is_allowed else None
@@ -109,21 +110,22 @@ class Excuses:
             return _UNCONFIGURED
         if trial.missing:
             return self._for_missing_module(trial.missing, module, trial)
-        if self._refuses_on_purpose(trial):
+        if self._raised_on_purpose(trial):
             return _PERHAPS_OPTIONAL
         may_lack_something = error.kind in ("ImportError", "OSError", "AttributeError")
         if may_lack_something and self._is_only_behind_guards(module):
             return _PERHAPS_EXPECTED
         return None
 
-    def _for_missing_module(self, missing: str, module: str, trial: Trial) -> Excuse | None:
+    def _for_missing_module(self, missing: str, module: str, trial: Trial) -> SkipReason | None:
         """Return why it is acceptable that `module` fails because the module `missing` is not installed."""
         requirements, installed_extras = self._requirements, self._venv.extras
         if missing.partition(".")[0] in platforms.OPTIONAL_MODULES:
             return _NOT_BUILT
         is_required = requirements.is_required(missing, self._environment)
         if is_required or requirements.extras_naming(missing) & installed_extras:
-            return None  # The project is installed, so it must be in a version that lacks the module.
+            # The project that should provide the module is installed, so its installed version lacks the module.
+            return None
         extras: Names = frozenset()
         for name in self._own_modules_in(module, trial):
             extras |= requirements.extras_for_users_of(name)
@@ -139,14 +141,21 @@ class Excuses:
         return bool(self._requirements.extras_naming(missing) & extras) or self._comes_with(missing, extras=extras)
 
     def _comes_with(self, missing: str, extras: Names = frozenset(), hosts: Names = frozenset()) -> bool:
-        """Return whether these extras or hosts install the missing module, by our table of published projects."""
-        # If the table says that a plain install brings the module, this run has shown the table to be wrong.
+        """Return whether installing these extras, or the projects in `hosts`, would also install the missing module.
+
+        The answer comes from our table of published projects and their requirements.
+        """
+        # The module is really missing. If the table claims that a plain install provides it, the table is wrong about
+        # this module and cannot be relied on.
         if self._requirements.installed_through(missing, self._environment):
             return False
         return self._requirements.installed_through(missing, self._environment, extras, hosts) is not None
 
     def _comes_with_a_host(self, missing: str, module: str) -> bool:
-        """Return whether the module belongs to a plugin whose host, such as pytest, installs the missing module."""
+        """Return whether the module is part of a plugin, and the application that loads it installs the missing module.
+
+        For example, a pytest plugin may import pluggy, which pytest requires.
+        """
         for entry in self._wheel.entry_points:
             host = host_of(entry)
             if not host or not entry.target:
@@ -157,8 +166,11 @@ class Excuses:
                 return True
         return False
 
-    def _guess_from_names(self, missing: str, module: str, trial: Trial) -> Excuse | None:
-        """Guess from the names of the modules that ran, where the metadata says nothing of the missing project."""
+    def _guess_from_names(self, missing: str, module: str, trial: Trial) -> SkipReason | None:
+        """Guess whether a failure is acceptable from the names of the wheel's modules in the traceback.
+
+        This is the last resort, for a missing module that no requirement or extra is known to provide.
+        """
         name_parts = set()
         for name in self._own_modules_in(module, trial):
             for part in name.split(".")[1:]:
@@ -191,8 +203,8 @@ class Excuses:
                 return True
         return False
 
-    def _refuses_on_purpose(self, trial: Trial) -> bool:
-        """Return whether the code has looked for something, as with `find_spec`, and then raised an ImportError."""
+    def _raised_on_purpose(self, trial: Trial) -> bool:
+        """Return whether an ImportError was raised directly under a test, as in `if not find_spec("a"): raise ...`."""
         if not (trial.frames and trial.errors[0].kind in IMPORT_ERRORS):
             return False
         return any(raising.tests_that_fail_at(self._venv, trial.frames[-1]))
@@ -208,7 +220,10 @@ class Excuses:
         return modules
 
     def _is_only_behind_guards(self, module: str) -> bool:
-        """Return whether the wheel imports the module, and never without a guard."""
+        """Return whether the wheel imports the module, but public code reaches it only through guarded imports.
+
+        An import is guarded if it is in `try: ... except ImportError`, for example.
+        """
         if not self._program.imports_of(module):
             return False
         exposures = {route.exposure for route in usage_of(self._program).routes(module)}
@@ -229,9 +244,10 @@ class Excuses:
 
 
 def _may_provide(project: str, module: str) -> bool:
-    """Guess from its name whether an unknown project provides a module.
+    """Guess from its name whether a project that is not in our table provides a module.
 
-    A popular module must be a whole word of that name: "numpydoc" does not provide numpy.
+    If the module is a well-known one, its name must be a whole word of the project's name. So "numpydoc" is not taken
+    to provide numpy.
     """
     top = module.partition(".")[0]
     if projects.usual_project(module):

@@ -46,7 +46,10 @@ def tags_allow_another_system(venv: Venv) -> bool:
 
 
 def shows_another_system(venv: Venv, trial: Trial) -> bool:
-    """Return whether an import needed something that only other systems have, or rejected this system."""
+    """Return whether a failed import shows that the module is meant for another operating system.
+
+    It may have needed something like `winreg` or `ctypes.windll`, or have raised an error after testing `sys.platform`.
+    """
     error = trial.errors[0]
     missing = _first_missing_module(trial)
     if missing and _is_only_on_other_systems(venv, missing):
@@ -62,7 +65,10 @@ def shows_another_system(venv: Venv, trial: Trial) -> bool:
 
 
 def _first_missing_module(trial: Trial) -> str | None:
-    """Return the missing module, skipping any fallback for Python 2, such as `_winreg` after `winreg`."""
+    """Return the module whose absence made the import fail.
+
+    If the code tried `winreg` and then fell back to Python 2's `_winreg`, this is `winreg`.
+    """
     if not trial.missing:
         return None
     for error in trial.errors:
@@ -80,7 +86,8 @@ def _is_only_on_other_systems(venv: Venv, module: str) -> bool:
     top = module.partition(".")[0]
     here = environment_of(venv)
     if top in sys.stdlib_module_names:
-        # A module that this version's standard library has, but this installation lacks, is for another system.
+        # If a standard module exists in this version of Python and is still missing, it must be for another system, as
+        # `winreg` is. The exceptions are modules such as tkinter, which a Python may be built without.
         is_of_this_version = not standard.lacking(module, frozenset([here.python]))
         return module == top and is_of_this_version and top not in OPTIONAL_MODULES
     if top in _RUNTIME_MODULES:

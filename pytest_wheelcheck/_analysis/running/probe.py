@@ -20,6 +20,8 @@ MOST_HANGS = 2
 
 
 class Prober:
+    """Runs the imports that FOLDER/plan lists, and writes a report and a log for each."""
+
     def __init__(self, folder: str, seconds: int, jobs: int) -> None:
         self.folder = folder
         self.seconds = seconds
@@ -53,11 +55,12 @@ class Prober:
         # For each fork's process id, this has the step's number and the start time.
         running: dict[int, tuple[int, float]] = {}
         for number in numbers:
-            # A module that its package has imported already needs no fork, unless it has children to run.
+            # If the parent package has imported this module already, it is known to work. A fork is then needed only to
+            # import its submodules.
             if self.names[number] in sys.modules and number not in self.children:
                 self.write(number, "report", {})
                 continue
-            # A large package runs alone, because it forks `jobs` processes for its own modules.
+            # A package with many submodules starts `jobs` forks of its own, so no other fork runs at the same time.
             runs_alone = self.count_descendants(number) > self.jobs
             self.wait(running, 0 if runs_alone else self.jobs - 1)
             if self.count_hangs() >= MOST_HANGS:
@@ -85,7 +88,7 @@ class Prober:
         """Wait until at most `most` forks are running. Write the report of a fork that crashed or hung."""
         while len(running) > most:
             child, status = os.wait()
-            if child not in running:  # An imported module has started this process.
+            if child not in running:  # This child is not one of our forks. An imported module started it.
                 continue
             number, started = running.pop(child)
             if not os.path.exists(self.path(number, "report")):

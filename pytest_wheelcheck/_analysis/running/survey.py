@@ -12,7 +12,7 @@ from ..._text import count, printable, redact
 from ..._wheel.layout import is_extension, module_name
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
 from ..._wheel.wheelfile import WheelFile
-from .excuses import PRIVATE, Excuses, why_not_tried
+from .excuses import PRIVATE, FailureJudge, why_not_tried
 from .plan import parent_of
 from .results import GIVEN_UP, ImportFault, ImportSurvey, Trial
 from .trial import try_each
@@ -40,13 +40,13 @@ def survey(venv: Venv, ignore: Collection[str] = ()) -> ImportSurvey:
     entries = _entries_to_load(wheel, ignored, result)
     venv.progress(f"importing {count(len(modules) + len(private_extensions), 'module')} of {wheel.filename}")
     trials = try_each(venv, [*modules, *entries.values(), *private_extensions])
-    excuses = Excuses(venv)
+    judge = FailureJudge(venv)
     for module in modules:
-        _judge_module(wheel, excuses, module, trials, result)
+        _judge_module(wheel, judge, module, trials, result)
     for module in private_extensions:
         _note_private_extension(module, trials, result)
     for entry, step in entries.items():
-        _judge_entry(wheel, excuses, entry, step, trials, result)
+        _judge_entry(wheel, judge, entry, step, trials, result)
     return result
 
 
@@ -81,9 +81,10 @@ def _entries_to_load(wheel: WheelFile, ignored: set[str], result: ImportSurvey) 
 
 
 def deciding_trial(step: str, trials: dict[str, Trial]) -> tuple[str, Trial | None]:
-    """Return the name and the trial that decide a step: its own, or those of the package above it that failed.
+    """Return the import that decides the result for a module or entry point, as its name and its outcome.
 
-    The trial is None if the step was not tried, because other imports hung.
+    That is the import of `step` itself or, if a parent package failed first, the import of that package. The outcome is
+    None if `step` was not tried because other imports hung.
     """
     nearest_tried = step
     while nearest_tried and nearest_tried not in trials:
@@ -94,16 +95,17 @@ def deciding_trial(step: str, trials: dict[str, Trial]) -> tuple[str, Trial | No
 
 
 def _judge_module(
-    wheel: WheelFile, excuses: Excuses, module: str, trials: dict[str, Trial], result: ImportSurvey
+    wheel: WheelFile, judge: FailureJudge, module: str, trials: dict[str, Trial], result: ImportSurvey
 ) -> None:
+    """Record in `result` whether a module imported, failed, or failed for an acceptable reason and is skipped."""
     culprit, trial = deciding_trial(module, trials)
     if trial is None:
         result.skipped[module] = GIVEN_UP
     elif not trial.failed:
         result.imported.append(module)
-    elif excuse := excuses.for_module(culprit, trial, is_main=_is_main_package(wheel, culprit)):
-        result.skipped[module] = excuse.reason
-        if excuse.is_guess:
+    elif skip := judge.for_module(culprit, trial, is_main=_is_main_package(wheel, culprit)):
+        result.skipped[module] = skip.reason
+        if skip.is_guess:
             result.skipped_by_guess[module] = trial
     else:
         result.failed_modules[module] = trial
@@ -114,9 +116,10 @@ def _is_importable_extension(module: str, path: str) -> bool:
 
 
 def _note_private_extension(module: str, trials: dict[str, Trial], result: ImportSurvey) -> None:
-    """Record whether a private extension imports. A package that falls back on pure Python would hide a broken one.
+    """Record whether a private extension module, such as demo._speedups, imports.
 
-    A broken one is named in the summary, but is no failure. It may be for other hardware, or need some set-up first.
+    It is tried by itself because a package with a pure Python fallback would hide that it is broken. A broken one is
+    named in the summary, but does not count as a failure. It may be for other hardware, or need some set-up first.
     """
     culprit, trial = deciding_trial(module, trials)
     if trial is None or culprit != module:
@@ -130,8 +133,9 @@ def _note_private_extension(module: str, trials: dict[str, Trial], result: Impor
 
 
 def _judge_entry(
-    wheel: WheelFile, excuses: Excuses, entry: EntryPoint, step: str, trials: dict[str, Trial], result: ImportSurvey
+    wheel: WheelFile, judge: FailureJudge, entry: EntryPoint, step: str, trials: dict[str, Trial], result: ImportSurvey
 ) -> None:
+    """Record in `result` whether an entry point loaded, failed, or failed for an acceptable reason and is skipped."""
     culprit, trial = deciding_trial(step, trials)
     is_script = entry.group in SCRIPT_GROUPS
     if trial is None:
@@ -144,14 +148,15 @@ def _judge_entry(
         result.skipped[entry] = "named __main__"  # Importing the module ran the program, as it would for a user.
     else:
         module = culprit.partition(":")[0]
-        excuse = excuses.for_module(module, trial, is_main=_is_main_package(wheel, module))
-        # A script is on every user's PATH, so it has to name the extra that it needs, or explain its failure.
+        skip = judge.for_module(module, trial, is_main=_is_main_package(wheel, module))
+        # A script is on every user's PATH, even without any extra. So a missing optional project is acceptable only if
+        # the entry point names an extra, as in `demo:main [cli]`, or if the code raises an error that explains it.
         names_an_extra = "[" in entry.value
         is_unexplained_script = is_script and not names_an_extra and not trial.is_explained
-        if excuse is None or (is_unexplained_script and excuse.lacks_a_project):
+        if skip is None or (is_unexplained_script and skip.lacks_a_project):
             result.failed_entries[entry] = trial
         else:
-            result.skipped[entry] = excuse.reason
+            result.skipped[entry] = skip.reason
 
 
 def _is_main_package(wheel: WheelFile, module: str) -> bool:

@@ -35,11 +35,18 @@ def try_each(venv: Venv, names: Iterable[str], seconds: int | None = None) -> di
 
 
 class _Stalled(Exception):
-    """The probe's own timer has not ended an import: a module has stopped it, or a .pth file hangs before it."""
+    """Raised if an import hangs and the timeout inside the probe script does not fire.
+
+    A module may have cancelled that timer, or a .pth file may hang before the timer is set.
+    """
 
 
 class _ProbeRunner:
-    """Starts the probe for each step that has no reliable report from a fork. `probe` describes the files."""
+    """Runs the script probe.py in the wheel's environment, and collects the result of each import.
+
+    The script imports submodules in forks. An import gets a fresh process if no fork ran it, or if its failure may be
+    due to forking. The docstring of `probe` describes the files through which the two sides communicate.
+    """
 
     def __init__(self, venv: Venv, steps: list[Step], seconds: int) -> None:
         self._venv = venv
@@ -53,6 +60,7 @@ class _ProbeRunner:
         self._last_report_count = 0
 
     def run(self) -> dict[str, Trial]:
+        """Run every import whose parent package imported, and return the results by name."""
         plan = "".join(f"{step.name} {step.parent_index}\n" for step in self._steps)
         (self._folder / "plan").write_text(plan, encoding="utf-8")
         hangs = self._folder / "hangs"
@@ -90,7 +98,10 @@ class _ProbeRunner:
         return had_threads and not lacks_something
 
     def _run_in_fresh_process(self, number: int) -> dict[str, Any]:
-        """Run the probe for a step, and return the step's report. A `status` of None means that the import hung."""
+        """Run the import with this number in a new process, and return its report.
+
+        If the process died, the report has its exit code as `status`. A `status` of None means that the import hung.
+        """
         for suffix in ("report", "fork"):
             (self._folder / f"{number}.{suffix}").unlink(missing_ok=True)
         hang = self._folder / "hangs" / f"{number}.hang"
@@ -141,6 +152,7 @@ class _ProbeRunner:
             return None
 
     def _trial(self, number: int, report: dict[str, Any]) -> Trial:
+        """Convert the probe's report for an import to a `Trial`. After a crash or a hang, read the log too."""
         if "errors" in report:
             errors = []
             for module, kind, text, missing, frames in report["errors"]:

@@ -33,7 +33,10 @@ class DifferentModule(NamedTuple):
         return parse(self.in_sdist).unread is not None and parse(self.in_wheel).unread is None
 
     def is_shipped_unchanged_from(self, source: SourceTree) -> bool:
-        """Return whether the wheel has the checkout's copy, which shows that the build does not rewrite this module."""
+        """Return whether the module is the same in the wheel and in the checkout.
+
+        If so, the build does not rewrite it, and the sdist's copy is the one that is out of step.
+        """
         with suppress(OSError):
             return self.path in source.files and _with_lf(source.read(self.path)) == _with_lf(self.in_wheel)
         return False

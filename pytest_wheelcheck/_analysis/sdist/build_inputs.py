@@ -13,12 +13,15 @@ from ..._wheel.layout import folders_above, parents
 from ..._wheel.sdistfile import SdistFile
 from ..compare.source import tree_of_sdist
 
-# The standard keys of pyproject.toml whose values are paths. Each backend names its own.
+# These standard keys of pyproject.toml have paths as values. Keys of a single backend are in its `build_inputs`.
 _PATH_KEYS = ("project.readme", "project.readme.file", "project.license.file", "build-system.backend-path")
 
 
 def missing_inputs(sdist: SdistFile) -> list[BuildInput]:
-    """Return each input that the sdist lacks, once. It is optional only if every place that names it says so."""
+    """Return the files that the build configuration names and the sdist lacks, without duplicates.
+
+    A file that is named in several places is optional only if it is optional in all of them.
+    """
     backend = tree_of_sdist(sdist).backend
     contents = _Contents(sdist)
     inputs = list(_standard_inputs(backend, contents))
@@ -38,7 +41,7 @@ def missing_inputs(sdist: SdistFile) -> list[BuildInput]:
 
 
 def why_inputs_are_incomplete(sdist: SdistFile) -> str | None:
-    """Return the reason why `missing_inputs` may have missed some, such as a build script that does not parse."""
+    """Return why the result of `missing_inputs` may be incomplete, such as a setup.py that does not parse, or None."""
     for backend in possible_backends(tree_of_sdist(sdist).backend):
         if reason := backend.why_inputs_are_incomplete():
             return reason
@@ -77,7 +80,8 @@ def _standard_inputs(backend: Backend, contents: _Contents) -> Iterator[BuildInp
     for key in _PATH_KEYS:
         for path in configuration.all_strings(key):
             yield BuildInput(path, f"{key} in pyproject.toml")
-    # If another pattern matches, a glob may be there for a licence file that the project does not have yet.
+    # Projects list globs such as "NOTICE*" for files that they may add later. So a glob that matches nothing is
+    # optional, as long as another entry finds a licence file.
     licences = configuration.all_strings("project.license-files")
     has_a_licence = any(map(contents.has, licences))
     for path in licences:

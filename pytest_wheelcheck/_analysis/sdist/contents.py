@@ -78,7 +78,10 @@ def in_packages(paths: Iterable[str], sdist: SdistFile, wheels: Iterable[WheelFi
 
 
 def installed_among(paths: set[str], sdist: SdistFile, wheels: Iterable[WheelFile]) -> set[str]:
-    """Return those of the sdist's paths that the wheels install, or that are modules of its packages."""
+    """Return those of the given sdist paths that users would install.
+
+    They are the files that one of the wheels has, and the .py files in the sdist's packages.
+    """
     sdist_tree = tree_of_sdist(sdist)
     package_files = in_packages(paths, sdist, wheels=(), source=sdist_tree)
     installed_paths = {path for path in package_files if path.endswith(".py")}
@@ -90,9 +93,9 @@ def installed_among(paths: set[str], sdist: SdistFile, wheels: Iterable[WheelFil
 
 
 def in_incomplete_folders(sdist: SdistFile, paths: Iterable[str]) -> list[str]:
-    """Return the paths whose top-level folder holds code or tests, and is partly in the sdist.
+    """Return those of the missing paths that are in a top-level folder of code or tests which the sdist partly has.
 
-    Downstream packagers may need these files.
+    For example, the sdist has tests/test_a.py and lacks tests/conftest.py. Downstream packagers may need these files.
     """
     shipped = {path.partition("/")[0] for path in sdist.files if "/" in path}
     neither_code_nor_tests = _NOT_A_PACKAGE & ~Kind.TEST
@@ -127,7 +130,10 @@ def tracked_in_wheels(sdist: SdistFile, wheels: Iterable[WheelFile], source: Sou
 
 
 def included_headers(sdist: SdistFile, paths: Iterable[str]) -> set[str]:
-    """Return the paths that a C or C++ file of the sdist includes, unless the sdist has another file of that name."""
+    """Return those of the missing paths that a C or C++ file in the sdist names in an `#include "..."`.
+
+    Only file names are compared, so a path is left out if the sdist has a file of the same name in any folder.
+    """
     present = set(map(posixpath.basename, sdist.files))
     candidates = [path for path in paths if posixpath.basename(path) not in present]
     if not candidates:
@@ -202,9 +208,10 @@ def untracked_or_ignored(sdist: SdistFile, source: SourceTree) -> set[str]:
 
 
 def _copied_by_the_build(paths: set[str], sdist: SdistFile, source: SourceTree) -> set[str]:
-    """Return the paths that the checkout lacks, and whose contents git tracks at another path.
+    """Return those of the sdist's paths that the build copied from elsewhere in the repository.
 
-    For example, the sdist of a workspace's member often gets the README and the licence from the top of the repository.
+    Such a path does not exist in the checkout, but git tracks a file with the same contents. For example, the sdist of
+    a workspace's member often gets the README and the licence from the top of the repository.
     """
     checkout = source.checkout
     if checkout is None:
@@ -216,7 +223,8 @@ def _copied_by_the_build(paths: set[str], sdist: SdistFile, source: SourceTree) 
             members[path] = member
     digests = checkout.tracked_digests({member.size for member in members.values()})
     copies = {path for path, member in members.items() if member.digest in digests}
-    # All empty files are alike, so an empty one counts as a copy only if its folder has a copy with contents.
+    # An empty file has the same digest as any other empty file. So it counts as copied only if a non-empty file in its
+    # folder was copied too.
     folders = {posixpath.dirname(path) for path in copies if members[path].size}
     return {path for path in copies if posixpath.dirname(path) in folders}
 

@@ -14,7 +14,10 @@ from ..._wheel.metadata import Metadata, extras_of
 
 
 class Difference(NamedTuple):
-    """How one field differs. `names` are the requirements or extras in the message, or "python"."""
+    """A difference in one metadata field between an sdist and a wheel.
+
+    `names` are the requirements or extras that differ, or ("python",) for Requires-Python.
+    """
 
     message: str
     names: tuple[str, ...]
