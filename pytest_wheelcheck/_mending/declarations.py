@@ -28,7 +28,7 @@ class Declarations:
                 return ()
             return self.require(Requirement(correction.new))
         if correction.field == "python":
-            specifier = self._with_floor(correction.new)
+            specifier = self._with_lower_bound(correction.new)
             return self.require_python(specifier) if specifier else ()
         if correction.field == "classifier":
             return self._respell(correction.old, correction.new)
@@ -67,7 +67,7 @@ class Declarations:
         path = name.replace(".", "/")
         return bool(self.project.find(f"{path}.py") or self.project.find(f"{path}/__init__.py"))
 
-    def _with_floor(self, floor: str) -> str | None:
+    def _with_lower_bound(self, floor: str) -> str | None:
         """Return the wheel's Requires-Python with its lower bound raised to `floor`, such as "3.10".
 
         Return None if the present Requires-Python does not allow that version.

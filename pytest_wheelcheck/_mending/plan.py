@@ -45,7 +45,7 @@ def moves_for(project: Project, changes: Iterable[WantedChange | Correction]) ->
             continue
         action, paths, archive = change
         if (action, archive) == ("ship", "wheel"):
-            moves.to_create.update(_markers_to_create(project, paths))
+            moves.to_create.update(_py_typed_to_create(project, paths))
             lost = project.lost(paths)
             moves.into_wheel.update(lost, project.lost(_excluded_packages(project, lost)), moves.to_create)
         elif archive == "wheel":
@@ -180,7 +180,7 @@ def _move_out_of_src(project: Project, moves: Moves) -> None:
         moves.out_of_wheel.add(PackageFile(path, path))
 
 
-def _markers_to_create(project: Project, paths: Iterable[str]) -> Iterator[PackageFile]:
+def _py_typed_to_create(project: Project, paths: Iterable[str]) -> Iterator[PackageFile]:
     """Yield each py.typed among `paths` that does not exist in the source, and so has to be created.
 
     Any other file that the source lacks cannot be created, because its contents are unknown. A py.typed is empty.

@@ -39,12 +39,12 @@ def _editable_sign(wheel: WheelFile) -> str | None:
     for name in at_root:
         if "editable" in name and any(fnmatchcase(name, glob) for glob in EDITABLE_FILES):
             return f"it has {name}"
-        if name.endswith(".pth") and _replaces_the_code(wheel, name):
+        if name.endswith(".pth") and _is_editable_pth(wheel, name):
             return f"{name} names a folder outside it"
     return None
 
 
-def _replaces_the_code(wheel: WheelFile, name: str) -> bool:
+def _is_editable_pth(wheel: WheelFile, name: str) -> bool:
     """Return whether a .pth file holds an absolute path, and the wheel lacks the project's own modules."""
     pth_content = wheel.archive.read(name, _limits.METADATA_SIZE)
     has_absolute_path = re.search(rb"(?m)^(/|[A-Za-z]:[/\\]|\\\\)", pth_content)

@@ -94,14 +94,14 @@ else:
         """Start a process. If it still runs when the block is left, end it and all its descendants."""
         process = subprocess.Popen(command, start_new_session=True, **options)
         try:
-            with _ended_with_us(process.pid):
+            with _killed_if_we_die(process.pid):
                 yield process
         finally:
             if process.poll() is None:
                 _end_tree(process)
 
     @contextmanager
-    def _ended_with_us(group: int) -> Iterator[None]:
+    def _killed_if_we_die(group: int) -> Iterator[None]:
         """Make sure that a process group is killed if our own process dies inside the block, even by SIGKILL.
 
         A watchdog shell reads from a pipe. When we leave the block, we write a line to the pipe and the shell exits. If

@@ -47,7 +47,7 @@ def test_what_the_backend_is_told_to_ship_is_shipped_and_is_no_fault(tmp_path, b
 
 
 def test_files_from_outside_the_package_ship_whatever_their_bulk(tmp_path, build, monkeypatch):
-    monkeypatch.setattr(ignored, "MOST_ELSEWHERE", ignored.FolderSize(0, 0))
+    monkeypatch.setattr(ignored, "UNREFERENCED_LIMIT", ignored.FolderSize(0, 0))
     tables = '[tool.hatch.build.force-include]\n"web/out" = "demo/out"\n"dist/app.js" = "demo/app.js"'
     files = {"web/out/a.js": "1", "web/package.json": "{}", "dist/app.js": "2", "data/big": "3"}
     project = commit_all(make_project(tmp_path / "p", "hatchling", IGNORE | files, tables=tables))
@@ -57,7 +57,7 @@ def test_files_from_outside_the_package_ship_whatever_their_bulk(tmp_path, build
 
 
 def test_a_huge_ignored_folder_in_a_package_is_refused_unless_include_chooses(tmp_path, build, monkeypatch):
-    monkeypatch.setattr(ignored, "MOST_IN_REACH", ignored.FolderSize(1, 100))
+    monkeypatch.setattr(ignored, "REFERENCED_LIMIT", ignored.FolderSize(1, 100))
     project = commit_all(make_quick_project(tmp_path / "p", DATA | IGNORE))
     with pytest.raises(WheelcheckError, match=r"cannot copy .*words, which git ignores.*`include`"):
         build(project, **QUICK)

@@ -37,7 +37,7 @@ class HatchlingRecipe(Recipe):
             removal = self.remove_exact(self._effective_setting(target, "exclude"), _matches, paths, among)
             to_force |= removal.remaining
             edits += removal.edits
-        outside_new_packages = unmatched(paths, new_packages, _holds)
+        outside_new_packages = unmatched(paths, new_packages, _folder_contains)
         edits += self._select("sdist", paths, to_force)
         edits += self._select("wheel", outside_new_packages, to_force)
         yield from edits
@@ -63,7 +63,7 @@ class HatchlingRecipe(Recipe):
         """Remove the entries that select only these files, and exclude the files that would still ship."""
         paths, shipped = set(source_paths(files)), source_paths(self.project.shipped)
         to_exclude = set(paths)
-        for key, matches in (("packages", _holds), ("only-include", _holds), ("include", _matches)):
+        for key, matches in (("packages", _folder_contains), ("only-include", _folder_contains), ("include", _matches)):
             setting = self._own_setting("wheel", key)
             removals, still_selected = self.remove_exact(setting, matches, paths, shipped)
             # The removals are made only if the list keeps at least one entry. With an empty list, hatchling would fall
@@ -147,7 +147,7 @@ class HatchlingRecipe(Recipe):
             limit = self._effective_setting(target, "packages")
         folders = self.patterns(limit)
         if folders:
-            additions = plain_paths(unmatched(paths, folders, _holds), self.project.files)
+            additions = plain_paths(unmatched(paths, folders, _folder_contains), self.project.files)
             if additions and limit.key == "packages":
                 # Once `only-include` is set, `packages` stops selecting files. So the new `only-include` also has to
                 # list the folders in `packages`.
@@ -205,9 +205,9 @@ def _matches(pattern: str, path: str) -> bool:
     return gitignore_matches([pattern], path)
 
 
-def _holds(folder: str, path: str) -> bool:
+def _folder_contains(folder: str, path: str) -> bool:
     return lies_in(path, folder.lstrip("/"))
 
 
 def _any_lies_in(paths: list[str], folders: list[str]) -> bool:
-    return any(any_matches(folders, path, _holds) for path in paths)
+    return any(any_matches(folders, path, _folder_contains) for path in paths)

@@ -49,13 +49,13 @@ class _Input(NamedTuple):
 
 def wheel(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Found:
     """Build a wheel. With `rebuild`, the build environment is new and no wheel is reused."""
-    with _started(form, options, root, rebuild, progress) as build:
+    with _new_build(form, options, root, rebuild, progress) as build:
         return build.wheel()
 
 
 def sdist_alone(form: Form, options: BuildSettings, root: Path, progress: Progress) -> Path:
     """Build only the sdist of a project. This lets the sdist be checked after building a wheel from it has failed."""
-    with _started(form, options, root, rebuild=False, progress=progress) as build:
+    with _new_build(form, options, root, rebuild=False, progress=progress) as build:
         return build.sdist_alone()
 
 
@@ -70,7 +70,7 @@ def fingerprint(form: Form, options: BuildSettings) -> str | None:
 
 
 @contextmanager
-def _started(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Iterator[_Build]:
+def _new_build(form: Form, options: BuildSettings, root: Path, rebuild: bool, progress: Progress) -> Iterator[_Build]:
     """Yield a `_Build`, and clean up after it. A `StepFailed` in the block becomes a `BuildFailed` with the log."""
     python = interpreters.find(options.python, root)
     source = _input_for(form, options)

@@ -176,7 +176,7 @@ def _paths_in(text: str, *bases: Path) -> Iterator[Path]:
     words = [text, *re.split(r"""[\s"',;=]+""", text)]
     for word in dict.fromkeys(words):
         if url := re.search(r"\bfile:\S+", word):
-            word = _path_of(url[0])
+            word = _path_of_file_url(url[0])
         if not word:
             continue
         for base in bases:
@@ -185,7 +185,7 @@ def _paths_in(text: str, *bases: Path) -> Iterator[Path]:
                 yield path
 
 
-def _path_of(url: str) -> str:
+def _path_of_file_url(url: str) -> str:
     """Return the local path of a file: URL, or an empty string if the URL is invalid."""
     from urllib.request import url2pathname
 

@@ -40,13 +40,13 @@ class FolderSize(NamedTuple):
 
 # The first limit applies separately to each ignored file or folder that the build may use. The second applies to the
 # total of all the other ignored files.
-MOST_IN_REACH = FolderSize(100_000, 2 * 2**30)
-MOST_ELSEWHERE = FolderSize(5_000, 200 * 2**20)
+REFERENCED_LIMIT = FolderSize(100_000, 2 * 2**30)
+UNREFERENCED_LIMIT = FolderSize(5_000, 200 * 2**20)
 
 _BUILT_SUFFIXES = (".whl", ".whl.log", *SDIST_SUFFIXES)
 
 
-class _Part(NamedTuple):
+class _IgnoredPath(NamedTuple):
     """An ignored file, or a folder that holds only ignored files."""
 
     path: str
@@ -77,10 +77,10 @@ class IgnoredFiles:
         self.names += self._shipped_from_build_folders(references)
         included_paths = {*included, *folders_above(included)}
         unreferenced = []
-        for path in _unlisted(self._top, source):
+        for path in _ignored_paths(self._top, source):
             relative = self._relative(path)
             is_referenced = references.may_use(relative) and not references.is_excluded(relative)
-            part = self._measure(path, MOST_IN_REACH if is_referenced else MOST_ELSEWHERE)
+            part = self._measure(path, REFERENCED_LIMIT if is_referenced else UNREFERENCED_LIMIT)
             if part is None:
                 if path not in included_paths:
                     self._leave_out(path, is_needed=is_referenced and references.is_in_a_package(relative))
@@ -88,19 +88,19 @@ class IgnoredFiles:
                 self.names += part.names
             else:
                 unreferenced.append(part)
-        self._take_the_smallest(unreferenced)
+        self._add_unreferenced(unreferenced)
 
-    def _take_the_smallest(self, parts: list[_Part]) -> None:
-        """Add ignored paths that the build does not refer to, as long as their total is within MOST_ELSEWHERE.
+    def _add_unreferenced(self, parts: list[_IgnoredPath]) -> None:
+        """Add ignored paths that the build does not refer to, as long as their total is within UNREFERENCED_LIMIT.
 
         Paths inside the project's folder are taken before the rest of the repository, and smaller before larger.
         """
 
-        def priority(part: _Part) -> tuple[bool, FolderSize]:
+        def priority(part: _IgnoredPath) -> tuple[bool, FolderSize]:
             is_outside_the_project = not part.path.startswith(self._prefix)
             return is_outside_the_project, part.total
 
-        room = MOST_ELSEWHERE
+        room = UNREFERENCED_LIMIT
         for part in sorted(parts, key=priority):
             if not room.has_room_for(part.total):
                 self._leave_out(part.path, is_needed=False)
@@ -114,13 +114,14 @@ class IgnoredFiles:
             raise WheelcheckError(
                 printable(
                     f"cannot copy {self._top / path}, which git ignores and the backend may ship: it cannot be read, "
-                    f"or is past {MOST_IN_REACH.files:,} files or {human_size(MOST_IN_REACH.size)}. Exclude it in the "
-                    "backend's configuration, or name what the wheel needs of it in the build setting `include`"
+                    f"or is past {REFERENCED_LIMIT.files:,} files or {human_size(REFERENCED_LIMIT.size)}. "
+                    "Exclude it in the backend's configuration, or name what the wheel needs of it in the build "
+                    "setting `include`"
                 )
             )
         self.left_out.append(self._relative(path))
 
-    def _measure(self, path: str, limit: FolderSize) -> _Part | None:
+    def _measure(self, path: str, limit: FolderSize) -> _IgnoredPath | None:
         """List and measure a path. Return None if it is unreadable, or as soon as it proves larger than the limit."""
         full_path = self._top / path
         names = []
@@ -138,7 +139,7 @@ class IgnoredFiles:
                         return None
         except OSError:
             return None
-        return _Part(path, names, FolderSize(files, size))
+        return _IgnoredPath(path, names, FolderSize(files, size))
 
     def _shipped_from_build_folders(self, references: BuildReferences) -> Iterator[str]:
         """Yield the files in build/ and dist/ that the backend is told to include, such as a JavaScript bundle."""
@@ -158,7 +159,7 @@ class IgnoredFiles:
         return posixpath.relpath(f"/{path}", f"/{self._prefix}")
 
 
-def _unlisted(top: Path, source: Collection[str]) -> Iterator[str]:
+def _ignored_paths(top: Path, source: Collection[str]) -> Iterator[str]:
     """Yield the files and whole folders that are neither source nor leftovers of tools."""
     folders = {"", *folders_above(source)}
     for folder in sorted(folders):

@@ -56,7 +56,7 @@ class Tree:
         # Links are found before files, so that no file is listed below a link that is copied as a link.
         self._links: dict[str, str] = {}
         for name in sorted(names):
-            target = self._inner_link(name)
+            target = self._target_of_copied_link(name)
             if target is not None and not self._is_below_a_link(name):
                 self._links[name] = target
         self._files = self._files_of(names)
@@ -122,7 +122,7 @@ class Tree:
         """Return whether a parent of the path is copied as a link. Copying the path would write through that link."""
         return bool(self._links) and any(parent in self._links for parent in parents(name))
 
-    def _inner_link(self, name: str) -> str | None:
+    def _target_of_copied_link(self, name: str) -> str | None:
         """Return the target of a link that can be copied as a link. A link that leaves the tree is followed instead."""
         path = self.top / name
         if not path.is_symlink():

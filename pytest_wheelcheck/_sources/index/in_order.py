@@ -34,7 +34,7 @@ def search(project: str, indexes: Sequence[Index], find_links: tuple[str, ...] =
     for index in indexes:
         new_answers = pages.search_with(project, _config_for(index)).answers
         if new_answers and new_answers[0].reply is Reply.CLOSED:
-            new_answers[0] = _read_refusal(new_answers[0], is_last=index is indexes[-1])
+            new_answers[0] = _interpret_closed(new_answers[0], is_last=index is indexes[-1])
         answers += new_answers
         has_project = any(answer.has_project for answer in new_answers)
         if has_project or not SearchResult(answers).complete:
@@ -75,7 +75,7 @@ def _config_for(index: Index) -> PipConfig:
     return config
 
 
-def _read_refusal(answer: Answer, *, is_last: bool) -> Answer:
+def _interpret_closed(answer: Answer, *, is_last: bool) -> Answer:
     """Turn a `CLOSED` answer, such as a 403, into `NO_SUCH_PROJECT` or `FAILED`.
 
     A storage bucket answers 403 for a missing project, but other servers answer 403 for rejected credentials. The
