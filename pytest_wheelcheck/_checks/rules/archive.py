@@ -23,8 +23,8 @@ _METHOD_NAMES = {9: "deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "
     "zip-corrupt",
     "error",
     summary="The file is not a zip archive, or a member's data are damaged.",
-    cause="A download or copy was cut short, an error page or a Git LFS pointer was saved in its place, "
-    "or the file was transferred as text.",
+    cause="A download or copy was truncated or made in text mode, or the file is really an error page or a Git LFS "
+    "pointer.",
     fix="build or download the wheel again",
     needs=(),
 )
@@ -70,8 +70,8 @@ def zip_duplicate_member(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "zip-unsupported",
     "error",
-    summary="The archive uses a zip feature that installers refuse, or can be read in two ways.",
-    cause="It was repacked with a general archiver, appended to, or patched in place.",
+    summary="The archive uses a zip feature that installers refuse, or has ambiguous headers.",
+    cause="It was repacked with a generic zip tool, appended to, or patched in place.",
     fix="pack it with the build backend or `wheel pack`, which use deflate and write matching headers",
 )
 def zip_unsupported(evidence: Evidence) -> Iterator[Problem]:
@@ -117,8 +117,8 @@ def _local_header_problems(wheel: WheelFile) -> Iterator[Problem]:
 @rule(
     "unsafe-path",
     "error",
-    summary="A member's name is absolute, climbs with `..`, or has a backslash or a control character.",
-    cause="A data rule names a path outside the project, or a script on Windows wrote its own separators.",
+    summary="A member's path is absolute, or contains `..`, a backslash or a control character.",
+    cause="A data-file setting points outside the project, or a script wrote Windows separators.",
     fix="give every member a relative name of printable characters, with forward slashes",
 )
 def unsafe_path(evidence: Evidence) -> Iterator[Problem]:
@@ -149,7 +149,7 @@ def why_unsafe(name: str) -> str | None:
     "symlink-member",
     "warning",
     summary="A member is a symbolic link.",
-    cause="Wheels have no links: installers write a text file that holds the target's name.",
+    cause="Wheels do not support links: installers write a text file with the target's name.",
     fix="ship a copy of the target, or ship only the name that is loaded",
 )
 def symlink_member(evidence: Evidence) -> Iterator[Problem]:

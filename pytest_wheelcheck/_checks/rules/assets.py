@@ -32,7 +32,7 @@ _NOT_FOR_USERS = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.BENCHMARK_
 @rule(
     "lfs-pointer",
     "warning",
-    summary="A file is a Git LFS pointer, in place of its contents. A note among tests, examples and documentation.",
+    summary="A Git LFS pointer was shipped instead of the real file. Only a note in tests, examples and docs.",
     cause="The checkout was made without Git LFS, which is the default of `actions/checkout`.",
     fix="run `git lfs pull` before the build, or give `actions/checkout` the option `lfs: true`",
 )
@@ -63,10 +63,10 @@ def _is_pointer(wheel: WheelFile, path: str) -> bool:
 @rule(
     "script-shebang",
     "error",
-    summary="A script's first line names an interpreter of the build machine. A warning for the system's Python, "
-    "and a note for `env python`: neither need be the Python that has the package.",
-    cause="Installers replace only `#!python`. The backend copied the line as it was, or a stale build/ folder or "
-    "the `executable` option of setuptools put a path there.",
+    summary="A script's `#!` line names an interpreter on the build machine. Only a warning for the system Python and "
+    "a note for `env python`, since either may lack the package.",
+    cause="Installers rewrite only `#!python`. The path comes from the source file, a stale build/ folder or "
+    "setuptools' `executable` option.",
     fix="declare the command in [project.scripts]; or start the file with `#!python`, and delete build/",
 )
 def script_shebang(evidence: Evidence) -> Iterator[Problem]:
@@ -95,10 +95,10 @@ def script_shebang(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "static-file-missing",
     "warning",
-    summary="A page, stylesheet, script or template names a file of its own that the wheel lacks. A note where "
-    "another project may have the file, or where no page may ever ask for it.",
-    cause="The backend's patterns miss the file, the front end was not built, or a library was copied in part. "
-    "Pages break, and so does `collectstatic` with a manifest storage, even for a source map.",
+    summary="An HTML page, stylesheet, script or template refers to a file that the wheel lacks. Only a note if "
+    "another project may supply the file, or it may never be requested.",
+    cause="The include patterns miss the file, the front end was not built, or a library was copied in part. Pages "
+    "break, as does Django's `collectstatic` with a manifest storage, even for a source map.",
     fix="ship the file, or remove the reference to it",
 )
 def static_file_missing(evidence: Evidence) -> Iterator[Problem]:
@@ -140,11 +140,11 @@ def _with_referrers(message: str, absent: list[AbsentFile], hint: str, severity:
 @rule(
     "translation-not-compiled",
     "warning",
-    summary="The wheel has gettext catalogues as .po and none as .mo. A note when only some lack their .mo, "
-    "or when the wheel was built only to be tested, from a checkout that is set up to compile and ship them. English "
-    "catalogues, and packages that read .po files themselves, do not count.",
-    cause="gettext reads only .mo files. The build does not compile them, or leaves them out because git ignores "
-    "them, so users see no translation.",
+    summary="The wheel has gettext .po files but no .mo files. Only a note if only some are missing, or in a test "
+    "build of a project that compiles them for releases. English catalogues, and packages that read .po files "
+    "directly, are exempt.",
+    cause="gettext reads only .mo files, so users see no translations. The build does not compile them, or skips them "
+    "because git ignores them.",
     fix=f"{_COMPILE} before the build, and ship *.mo",
     may_use=("origin", "source"),
 )
@@ -197,8 +197,8 @@ def _how_to_ship_compiled(wheel: WheelFile, catalogue: str) -> str:
 @rule(
     "migration-missing",
     "error",
-    summary="A Django migration depends on one of the same app that is neither shipped nor replaced by a squashed "
-    "one. A note among tests and examples, and when it cannot be told what is replaced.",
+    summary="A Django migration depends on a migration of the same app that is neither shipped nor squashed. Only a "
+    "note in tests and examples, or if it is unclear what was squashed.",
     cause="The migration was never committed, or was renamed or deleted. `migrate` stops with NodeNotFoundError.",
     fix="commit and ship the migration, or correct `dependencies`",
 )

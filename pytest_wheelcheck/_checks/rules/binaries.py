@@ -43,8 +43,8 @@ def has_binaries(wheel: WheelFile) -> bool:
 @rule(
     "binary-in-pure-wheel",
     "error",
-    summary="A wheel for any platform has native code for one, or a program for Windows and for only one other "
-    "system. A warning unless the file has an ABI suffix.",
+    summary="A wheel tagged `any` has native code for only one platform, or a program built only for Windows and one "
+    "other system. Only a warning unless the file has an ABI suffix such as `.abi3.so`.",
     cause="The binary was added as package data, or built by a step that the backend does not know of.",
     fix="make the backend tag the wheel for its platform (setuptools: declare an Extension, or override "
     "Distribution.has_ext_modules; hatchling: set infer_tag in a build hook), or leave the file out",
@@ -64,7 +64,7 @@ def binary_in_pure_wheel(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "binary-wrong-platform",
     "error",
-    summary="A binary is for another system or processor than the platform tag's, or its headers are damaged.",
+    summary="A binary's system or processor does not match the platform tag, or its headers are damaged.",
     cause="A cross build used the build machine's compiler, a file was left from an earlier build, or the wheel was "
     "retagged.",
     fix="build each platform in a clean tree, and pass the target to every compiler that the build runs (on macOS: "
@@ -118,9 +118,8 @@ def _unreadable_binaries(wheel: WheelFile) -> Iterator[Problem]:
 @rule(
     "extension-wrong-abi",
     "error",
-    summary="No build of an extension module can be imported by a Python that the tags admit.",
-    cause="The build found another Python than the one that it was run for, a file was left from an earlier build, or "
-    "the tag claims more than the module was built for.",
+    summary="An extension module cannot be imported by a Python that the wheel is tagged for.",
+    cause="The build picked up the wrong Python, a file was left from an earlier build, or the tag is too broad.",
     fix="build in a clean tree with the target's own Python (CMake: pass Python_EXECUTABLE); for abi3, compile with "
     "Py_LIMITED_API and mark the extension as limited too; or tag the wheel for the Python that it is for",
 )
@@ -174,9 +173,9 @@ def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "library-not-bundled",
     "warning",
-    summary="A binary needs a library that is neither in the wheel nor part of the platform. A note if "
-    "the package survives the failure to import it, or if a requirement's name suggests that it has the library.",
-    cause="The wheel was not repaired, so it works only where the build machine's libraries are installed.",
+    summary="A binary needs a library that neither the wheel nor the platform provides. Only a note if the package "
+    "works without that binary, or a dependency's name suggests that it has the library.",
+    cause="No tool such as auditwheel repaired the wheel, so it relies on the build machine's libraries.",
     fix="bundle the library with auditwheel, delocate or delvewheel, or link it statically",
 )
 def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
@@ -241,9 +240,9 @@ def _about_libraries(
 @rule(
     "bundled-license-missing",
     "note",
-    summary="A repair tool bundled a library, and no licence file in the wheel names that library.",
-    cause="auditwheel, delocate and delvewheel copy a library without its licence. Most licences ask that their text "
-    "goes with every copy.",
+    summary="No licence file mentions a library that a repair tool bundled.",
+    cause="auditwheel, delocate and delvewheel copy a library without its licence, which most licences require with "
+    "every copy.",
     fix="add the library's licence to license-files, in a file that has the library's name in its own or in its text",
     needs=("archive", "METADATA"),
 )
@@ -260,7 +259,7 @@ def bundled_license_missing(evidence: Evidence) -> Iterator[Problem]:
     "platform-wheel-without-binary",
     "warning",
     summary="The wheel has an ABI tag and no native code.",
-    cause="An optional extension failed to compile and the build went on, or the built file was not collected.",
+    cause="An optional extension failed to compile, or the compiled file was not packaged.",
     fix="look for the compiler's error in the build log, and make the extension required in release builds; if the "
     "wheel is meant to be pure, tag it py3-none-any",
 )

@@ -28,7 +28,7 @@ _SCRIPT_TABLES = {"console_scripts": "scripts", "gui_scripts": "gui-scripts"}
 @rule(
     "entry-point-target-missing",
     "error",
-    summary="An entry point names a module of this project that is not shipped, or a name that the module lacks.",
+    summary="An entry point refers to a module or function of this project that is not in the wheel.",
     cause="The module or function was renamed or removed, or its package was left out of the wheel.",
     fix="correct the target in [project.scripts] or [project.entry-points], or ship what it names",
 )
@@ -63,9 +63,9 @@ def entry_point_target_missing(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "missing-module",
     "error",
-    summary="Code imports a module of this project that is not shipped, and nothing guards the import. "
-    "A warning if importing the package does not reach it, or takes a name from a shipped module that lacks it; a note "
-    "if the import may never run, or is in a module that seems left over. A warning too for an example in the README.",
+    summary="An unguarded import needs a module of this project that is not shipped. Only a warning if the package "
+    "itself still imports, if only a name in a shipped module is missing, or if the import is in a README example. "
+    "Only a note if the import may never run or its module seems unused.",
     cause="The build left out a subpackage, a generated module or a compiled extension; or the import is stale.",
     fix="add the module to the files that the build backend ships, or correct the import",
 )
@@ -157,10 +157,10 @@ def _how_to_supply(program: Program, module: str) -> tuple[str, WantedChange | N
 @rule(
     "undeclared-dependency",
     "warning",
-    summary="The package, one of its scripts or many of its modules import a project that no requirement brings, on "
-    "some Python or system that the wheel admits; or a module other than a test imports a development tool. A note if "
-    "a requirement always brings the project, if an unknown requirement may, or if only other modules import it.",
-    cause="The project is installed where the package is developed, or a marker leaves it out somewhere.",
+    summary="The package, a script or many modules import a project that is not required on some supported Python or "
+    "system, or non-test code imports a development tool. Only a note if the project is or may be a transitive "
+    "dependency, or only optional modules import it.",
+    cause="The project happens to be installed during development, or its marker is too narrow.",
     fix="add the project to `dependencies` in [project], or guard the import",
     needs=("METADATA",),
 )
@@ -173,8 +173,8 @@ def undeclared_dependency(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "version-attribute-stale",
     "warning",
-    summary="The package's literal `__version__` names an earlier release than the wheel. A note if it names a later "
-    "one, which may be that of a project that it stands in for.",
+    summary="A hard-coded `__version__` is older than the wheel's version. Only a note if it is newer, since it may be "
+    "that of a project which this one replaces.",
     cause="The version is written in two places, and only one was changed.",
     fix="have the build backend read the version from `__version__`, or set `__version__` with "
     "`importlib.metadata.version`",
@@ -191,11 +191,9 @@ def version_attribute_stale(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "version-lookup-wrong",
     "error",
-    summary="The package asks `importlib.metadata` or `pkg_resources` for its own version under a name that is not the "
-    "project's. A warning if importing the package does not reach the call; a note if the failure is caught, or the "
-    "call may never run.",
-    cause="The call has the import name, or the project was renamed and the old one is still installed where it is "
-    "developed.",
+    summary="The package looks up its version with `importlib.metadata` or `pkg_resources` under the wrong project "
+    "name. Only a warning if the call does not run on import; a note if the error is caught or the call may never run.",
+    cause="The call uses the import name, or a former project name that is still installed during development.",
     fix="pass the `name` of [project]",
     needs=("METADATA",),
 )

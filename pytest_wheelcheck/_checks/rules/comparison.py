@@ -32,9 +32,9 @@ _NOUNS = {
 @rule(
     "file-dropped",
     "warning",
-    summary="Modules, data, py.typed or extensions of the previous release are missing. Renames do not count. A note "
-    "for a module that nothing imports, if it was private or its imports were removed too; for a data file removed "
-    "with its uses; and for a stub whose module has grown.",
+    summary="Modules, data, py.typed or extensions of the previous release are missing. Renames do not count. Only a "
+    "note if the removal looks deliberate: an internal module or a data file that nothing uses, or a stub merged into "
+    "its module.",
     cause="A change of backend or of its configuration lost them, or they were removed on purpose.",
     fix="ship them again, or accept their removal",
     needs=("archive", "previous"),
@@ -60,10 +60,10 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "metadata-dropped",
     "warning",
-    summary="Requirements, extras, scripts, entry points or licence files of the previous release are missing. A note "
-    "for a requirement that the code does not import unguarded, a self-reference, an extra for development, a "
-    "licence or an entry point that has a new name, and a list of authors while a licence is left.",
-    cause="A file that the build reads is not in the sdist, or a change of backend lost a table.",
+    summary="Requirements, extras, scripts, entry points or licence files of the previous release are missing. Only a "
+    "note if the removal looks deliberate: an unneeded or self-referential requirement, a development extra, a renamed "
+    "licence or entry point, or a list of authors if a licence remains.",
+    cause="A file that the build reads is not in the sdist, or a change of backend lost some settings.",
     fix="declare them again, or accept their removal",
     needs=("METADATA", "previous"),
 )
@@ -104,8 +104,8 @@ def _name_of(item: Item) -> str:
 @rule(
     "size-jump",
     "warning",
-    summary="The wheel unpacks to three times the previous release's size and 5 MiB more, or ten times and 1 MiB more. "
-    "A note from twice the size and 1 MiB more, and when the previous wheel is for another platform.",
+    summary="The unpacked wheel is much larger than in the previous release: 3 times as large and 5 MiB more, or 10 "
+    "times and 1 MiB more. Only a note from 2 times and 1 MiB more, or if the previous wheel is for another platform.",
     cause="Debug symbols were not stripped, or test data, node_modules or a build folder got in.",
     fix="strip the binaries or exclude the files, or accept the growth",
     needs=("archive", "previous"),
@@ -137,7 +137,7 @@ def size_jump(evidence: Evidence) -> Iterator[Problem]:
     "platform-floor-raised",
     "warning",
     summary="The wheel needs a newer glibc, musl, macOS, iOS or Android than the previous release's did for the same "
-    "Python. A note if the release has a pure wheel for the older systems.",
+    "Python. Only a note if the release has a pure wheel for the older systems.",
     cause="The build moved to a newer image, runner or deployment target, often with an upgrade of cibuildwheel. Users "
     "of the older systems get an older version, or have to compile the sdist.",
     fix="build for the earlier floor again (cibuildwheel: manylinux-*-image, musllinux-*-image, "
@@ -167,8 +167,8 @@ def platform_floor_raised(evidence: Evidence) -> Iterator[Problem]:
     "warning",
     summary="A namespace package of the previous release, which other projects may install into, has become a regular "
     "package.",
-    cause="An __init__.py was added, often to please a tool. It hides the other projects' parts when they are in "
-    "another folder on the path, as editable installs are, and it overwrites any __init__.py of theirs.",
+    cause="An __init__.py was added, often for a tool's sake. It hides other projects' subpackages elsewhere on "
+    "sys.path, as in editable installs, and overwrites their __init__.py.",
     fix="delete the __init__.py, and have the backend find namespace packages",
     needs=("archive", "previous"),
 )
@@ -181,9 +181,9 @@ def namespace_init_added(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "platform-import-added",
     "warning",
-    summary="A module that the previous release could import on some system of the tags newly needs a standard "
-    "module which that system lacks, such as fcntl or winreg. A note for such an import in a function or a new "
-    "module, and for a system that the classifiers leave out.",
+    summary="Since the previous release, a module has started to import a standard module that a supported system "
+    "lacks, such as fcntl or winreg. Only a note if the import is in a function or a new module, or the classifiers "
+    "omit that system.",
     cause="The change was tested on one operating system.",
     fix="import it under `if sys.platform ...` or `try`, and provide for the other systems",
     needs=("METADATA", "previous"),
@@ -220,8 +220,8 @@ def _previous(evidence: Evidence) -> WheelFile:
 @rule(
     "platform-contents-differ",
     "warning",
-    summary="One wheel of a release lacks files or metadata that its siblings have. Bundled libraries and C headers "
-    "are compared only within one operating system. A note if a word in a file's name suggests another system.",
+    summary="A wheel lacks files or metadata that other wheels of the release have. Bundled libraries and C headers "
+    "are compared only within one operating system. Only a note if the file's name suggests another system.",
     cause="An include pattern, a generated file or an optional extension works on some build machines only.",
     fix="compare this platform's build with a sibling's: `wheelcheck diff`, and both build logs",
     needs=("METADATA", "siblings"),

@@ -24,9 +24,9 @@ _USE_RESOURCES = "and find it with importlib.resources"
 @rule(
     "missing-data-file",
     "warning",
-    summary="Code needs a file or folder of its own package that is not shipped, or looks for it where only a "
-    "checkout has it. A note if the code may work without it.",
-    cause="The build backend was not told about the data file, so it is found only in the source tree.",
+    summary="Code needs a file or folder of its package that is not shipped, or uses a path that works only in a "
+    "checkout. Only a note if the code may work without it.",
+    cause="The backend is not configured to ship the file.",
     fix="add the file to those that the build backend ships",
 )
 def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
@@ -130,9 +130,9 @@ def _how_to_supply(wheel: WheelFile, wanted: str, absent: set[str]) -> tuple[str
 @rule(
     "program-not-executable",
     "warning",
-    summary="A command, or a program that the code runs or hands out, lacks its executable bit. A note if the code "
-    "may set the bit, or no use of the program is found, and for a `#!python` script, whose bit installers may set.",
-    cause="The file lost its mode on the way into the wheel: in a download, a CI artifact or a checkout on Windows.",
+    summary="A command, or a program that the code runs or exposes, lacks its executable bit. Only a note if the code "
+    "may set the bit, the program seems unused, or it is a `#!python` script, which some installers fix.",
+    cause="The file lost its permissions in a download, a CI artifact or a checkout on Windows.",
     fix="run `chmod +x` on the file before the build; in Git, `git update-index --chmod=+x`",
 )
 def program_not_executable(evidence: Evidence) -> Iterator[Problem]:

@@ -33,8 +33,8 @@ _DEVELOPMENT_EXTRAS = frozenset(("test", "tests", "testing", "lint", "typing", "
     "error",
     summary="The .data folder is misnamed or is a file, or holds something other than purelib, platlib, headers, "
     "scripts and data.",
-    cause="A custom build step or an include rule wrote straight into the .data folder, or the version changed "
-    "after it was made. pip takes every top-level name that ends in .data for that folder.",
+    cause="A build step or include rule wrote directly into the .data folder, or the version changed mid-build. pip "
+    "treats any top-level *.data as that folder.",
     fix="put each file below one of the five scheme folders, such as NAME-VERSION.data/data/",
 )
 def data_scheme_invalid(evidence: Evidence) -> Iterator[Problem]:
@@ -68,8 +68,8 @@ def data_scheme_invalid(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "script-invalid",
     "error",
-    summary="The scripts of the .data folder include a folder, or a file that is named like an interpreter.",
-    cause="A rule for scripts matched a whole tree. uv refuses such a wheel, where pip installs it.",
+    summary="The .data/scripts folder has a subfolder, or a file with a name such as `python`.",
+    cause="A pattern for scripts matched a whole tree. pip installs such a wheel, but uv refuses it.",
     fix="list each script as a file, under a name of its own, or declare it in [project.scripts]",
 )
 def script_invalid(evidence: Evidence) -> Iterator[Problem]:
@@ -91,8 +91,8 @@ def script_invalid(evidence: Evidence) -> Iterator[Problem]:
     "empty-wheel",
     "warning",
     summary="The wheel installs nothing, or only documents, and is not a metapackage.",
-    cause="The backend found no package: a src layout that it was not told of, a folder without __init__.py, "
-    "or a package whose name differs from the project's.",
+    cause="The backend found no package: the src layout is not configured, __init__.py is missing, or the package is "
+    "not named after the project.",
     fix="name the packages in the backend's configuration",
     needs=("METADATA",),
 )
@@ -173,10 +173,10 @@ def _pinned_versions(requirement: Requirement) -> list[str]:
 @rule(
     "stray-top-level",
     "warning",
-    summary="The wheel installs tests, docs, a prefix's include/ or lib/, a common name such as app/, or loose files "
-    "at the top of site-packages. A note when the project may mean it, or for another folder without modules.",
-    cause="Package discovery took every folder of the project, an include rule meant for the sdist also applies to "
-    "the wheel, or CMake installed a dependency. Such names collide with those of every other project that did so.",
+    summary="The wheel puts tests, docs, include/, lib/, a generic name such as app/, or loose files directly in "
+    "site-packages. Only a note if that looks deliberate, or for other folders without modules.",
+    cause="Package discovery took every folder, an include rule for the sdist also applies to the wheel, or CMake "
+    "installed a dependency. Such names collide between projects.",
     fix="ship only the project's own packages",
 )
 def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
@@ -233,9 +233,9 @@ def _reported_as_stray(wheel: WheelFile) -> set[str]:
 @rule(
     "top-level-txt-mismatch",
     "warning",
-    summary="top_level.txt leaves out a name that the files provide. A note when it only names too much.",
-    cause="A stale egg-info or build folder, or files that reach the wheel without being declared as packages. "
-    "importlib.metadata uses the file to map import names to projects.",
+    summary="top_level.txt omits a shipped package or module. Only a note if it only has extra names.",
+    cause="An egg-info or build folder is stale, or a shipped package is not declared. importlib.metadata uses the "
+    "file to map import names to projects.",
     fix="delete *.egg-info and build/, declare every shipped package, and build again",
 )
 def top_level_txt_mismatch(evidence: Evidence) -> Iterator[Problem]:
@@ -256,9 +256,9 @@ def top_level_txt_mismatch(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "import-name-mismatch",
     "warning",
-    summary="Import-Name or Import-Namespace (PEP 794) disagrees with the files. A note for a name that another "
-    "wheel of the release may have, since all of them carry one list.",
-    cause="A package was renamed, added or lost, and import-names was not changed with it.",
+    summary="Import-Name or Import-Namespace (PEP 794) disagrees with the files. Only a note if a missing name may be "
+    "in another wheel of the release, since they share one list.",
+    cause="A package was renamed, added or lost, and import-names was not updated.",
     fix="make import-names and import-namespaces in [project] list what the wheel ships",
     needs=("METADATA",),
 )
@@ -302,7 +302,7 @@ def _disagreement(undeclared: Collection[str], unshipped: Collection[str]) -> st
 @rule(
     "module-shadowed",
     "warning",
-    summary="A module stands beside a package of the same name, so it can never be imported.",
+    summary="A module cannot be imported, because a package has the same name.",
     cause="A module became a package, or the reverse, and the old one lingers in a build folder.",
     fix="delete the one that is out of date, and build from a clean checkout",
 )

@@ -24,8 +24,8 @@ from ..rule import Evidence, Problem, about, rule
     "bytecode-file",
     "warning",
     summary="The archive has .pyc files or a __pycache__ folder.",
-    cause="A broad include rule swept up what an earlier run of Python left. Installers compile their own, and "
-    "stale bytecode can stand in for source.",
+    cause="A broad include rule matched files from an earlier run. Installers compile their own, and stale bytecode "
+    "can override the source.",
     fix='build from a clean checkout, or exclude "*.pyc" (`global-exclude *.pyc` in MANIFEST.in)',
 )
 def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
@@ -38,8 +38,8 @@ def bytecode_file(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "junk-file",
     "warning",
-    summary="The archive has files left by version control, an editor, the operating system or a cache. "
-    "A note for files such as .gitignore.",
+    summary="The archive has files left by version control, an editor, the operating system or a cache. Only a note "
+    "for files such as .gitignore.",
     cause="A broad include rule swept up files that are no part of the project.",
     fix="build from a clean checkout, or exclude them",
 )
@@ -63,8 +63,8 @@ def junk_file(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "secret-file",
     "warning",
-    summary="The archive has a .env file, stored credentials or a private key. Their contents are never shown. "
-    "A note if only a word in its path, such as dummy, suggests that it is made up.",
+    summary="The archive has a .env file, stored credentials or a private key. Their contents are never shown. Only a "
+    "note if its path suggests a fake, with a word such as dummy.",
     cause="An untracked file lay inside a package when the wheel was built.",
     fix="remove the file and build again; if this wheel was published, revoke the secret",
 )

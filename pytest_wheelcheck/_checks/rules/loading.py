@@ -61,9 +61,9 @@ def _in_brackets(caveat: str) -> str:
 @rule(
     "library-unreachable",
     "error",
-    summary="A binary needs a library that the wheel ships where the loader does not look. A note if the package may "
-    "load the library in another way.",
-    cause="The search path is the build tree's, a repair tool rewrote it, or the library was renamed or moved.",
+    summary="A binary needs a library that is in the wheel, but not on the loader's search path. Only a note if the "
+    "package may load it another way.",
+    cause="The search path points into the build tree, a repair tool rewrote it, or the library was renamed or moved.",
     fix="give the binary a search path relative to itself ($ORIGIN on Linux, @loader_path on macOS; CMake: "
     "INSTALL_RPATH); on Windows, put the DLL beside it or call os.add_dll_directory",
 )
@@ -116,8 +116,8 @@ def _way_to_reach(example: Unreachable) -> str:
 @rule(
     "binary-unloadable",
     "error",
-    summary="The loader refuses an extension module, or a shipped library that one needs: the file is empty, text or "
-    "only debug data, lacks a symbol version, or is linked in a way that dlopen rejects.",
+    summary="An extension module, or a shipped library that it needs, cannot load. The file is empty, text or only "
+    "debug data, lacks a symbol version, or is linked in a way that dlopen rejects.",
     cause="A symbolic link, a linker script, a debug file or another build was shipped in place of the library, or it "
     "was built with -pie, -z nodlopen or -ftls-model=initial-exec.",
     fix="ship the library that was linked to, built with -shared and without those flags",
@@ -135,8 +135,8 @@ def binary_unloadable(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "symbol-undefined",
     "error",
-    summary="A binary uses a symbol that neither Python, the wheel nor the platform provides. A note if the package "
-    "may provide it at run time.",
+    summary="A binary uses a symbol that neither Python, the wheel nor the platform provides. Only a note if the "
+    "package may provide it at run time.",
     cause="A source file or a library was left out of the link, a function was called without being declared, or the "
     "shipped library is not the one that was linked to.",
     fix="add the source file or the library that defines it (for names that start with _Z, link with the C++ "
@@ -180,8 +180,8 @@ def _newer_python_hint(failures: Iterable[Undefined]) -> str:
 @rule(
     "extension-without-init",
     "error",
-    summary="An extension module lacks the PyInit_ function for its name. A warning if no module imports it, and a "
-    "note if the package may load it by its path.",
+    summary="An extension module lacks the PyInit_ function for its name. Only a warning if no module imports it, and "
+    "a note if the package may load it by its path.",
     cause="The module was renamed in the build and not in its source, or the function is not exported.",
     fix="give the module one name in the build and in its source (PyInit_NAME, PYBIND11_MODULE, #[pymodule]), and "
     "declare the function with PyMODINIT_FUNC",
@@ -207,8 +207,8 @@ def extension_without_init(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "abi3-violation",
     "warning",
-    summary="A wheel for the stable ABI uses a function of Python's that is outside it, or newer than the tag. A note "
-    "if the oldest Python that the tag admits happens to have it, or a dependency's library may.",
+    summary="An abi3 wheel uses a C API function that is not in the stable ABI of its tag's Python version. Only a "
+    "note if that Python exports it anyway, or a dependency's library may.",
     cause="Py_LIMITED_API was not defined, or was set to a later version than the tag's.",
     fix="compile every source file with Py_LIMITED_API set to the tag's version (PyO3: the feature abi3-pyXY), or tag "
     "the wheel for the version that it needs",
@@ -255,8 +255,8 @@ def _is_harmful(violation: Violation) -> bool:
 @rule(
     "executable-stack",
     "warning",
-    summary="A library asks for an executable stack, so glibc 2.41 and later refuse to load it. A note if nothing "
-    "shows that it is loaded.",
+    summary="A library needs an executable stack, so glibc 2.41 and later refuse to load it. Only a note if it seems "
+    "unused.",
     cause="An assembly file has no .note.GNU-stack section, or the code takes the address of a nested function.",
     fix="link with -Wl,-z,noexecstack; for a library that you do not build, run `patchelf --clear-execstack`",
 )
@@ -271,8 +271,7 @@ def executable_stack(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "binary-unsigned",
     "error",
-    summary="A binary for macOS on arm64 has no code signature, so the system refuses it. A note if nothing shows "
-    "that it is loaded.",
+    summary="A macOS arm64 binary has no code signature, so macOS refuses it. Only a note if it seems unused.",
     cause="A cross linker did not sign it, or a later step removed the signature.",
     fix="run `codesign --force --sign -` on it as the build's last step (on another system: `rcodesign sign`)",
 )

@@ -71,7 +71,7 @@ def log_build_failed(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "log-extension-skipped",
     "warning",
-    summary="A compile or link failed, or the log says that an extension was given up, and the build went on.",
+    summary="An extension failed to compile or link, or was skipped, and the build continued.",
     cause="The extension is optional, or setup.py catches the failure, so users get the slow or reduced fallback.",
     fix="fix the error, or make the extension required for released wheels",
     needs=("log",),
@@ -131,11 +131,11 @@ def _is_in_a_source_file(error: Diagnostic) -> bool:
 @rule(
     "log-backend-warning",
     "warning",
-    summary="The backend or a build system warned. A package that is absent from the configuration and an include "
-    "pattern that matches nothing are warnings if the wheel lacks a file that they concern. Without a checkout to "
-    "compare with, the pattern is a warning, and so is the package if the wheel has nothing of it. The rest are notes. "
-    "An exclusion that matches nothing and a deprecated way to state the licence are not reported.",
-    cause="The configuration is out of step with the files, or uses something deprecated.",
+    summary="The backend or build system printed a warning. Most are notes. An undeclared package or an unmatched "
+    "include pattern is a warning if the wheel lacks a related file. With no checkout to compare, the pattern is "
+    "always a warning, and the package is one if it is wholly absent. Unmatched exclusions and licence deprecations "
+    "are ignored.",
+    cause="The configuration does not match the files, or uses something deprecated.",
     fix="do as the message says; the lines after it in the log often have more",
     needs=("log",),
     may_use=("source",),
@@ -241,9 +241,9 @@ def log_compiler_warning(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "log-march-native",
     "warning",
-    summary="A wheel for other machines was compiled with -march=native, -mcpu=native, -xHost, nvcc's -arch=native or "
-    "rustc's target-cpu=native. Skipped if the log hides the commands, or the flags are in a response file. A plain "
-    "linux tag is taken for a local build.",
+    summary="A wheel was compiled with -march=native, -mcpu=native, -xHost, nvcc's -arch=native or rustc's "
+    "target-cpu=native. Skipped if the log hides the commands, or the flags are in a response file. Plain linux_* "
+    "wheels count as local builds, and pass.",
     cause="The code may use any instruction of the build machine's processor. On an older one it crashes with "
     '"Illegal instruction".',
     fix="leave the flag out of release builds, or choose among builds for several processors at run time",
@@ -267,8 +267,8 @@ def log_march_native(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "log-mismatch",
     "error",
-    summary="The log is not this wheel's: it names another wheel, another hash or other members.",
-    cause="The log is left from an earlier build or belongs to another, or the wheel was changed afterwards.",
+    summary="The log is from another build: its wheel name, hash or file list does not match.",
+    cause="The log is stale or the wrong one, or the wheel was changed after the build.",
     fix="give the log of the build that made this wheel",
     needs=("log",),
 )

@@ -28,8 +28,8 @@ from ..rule import Evidence, Problem, about, rule
 @rule(
     "dist-info-invalid",
     "error",
-    summary="There is no dist-info folder or more than one, or it is misnamed or incomplete.",
-    cause="An installed copy of some project lay among the packaged files, or the archive was put together by hand.",
+    summary="The dist-info folder is missing, misnamed or incomplete, or there are several.",
+    cause="An installed project was among the packaged files, or the archive was made by hand.",
     fix="build from a clean checkout, so that the one NAME-VERSION.dist-info is the backend's own",
 )
 def dist_info_invalid(evidence: Evidence) -> Iterator[Problem]:
@@ -64,7 +64,7 @@ def dist_info_invalid(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "metadata-invalid",
     "error",
-    summary="METADATA has a bad field or encoding, or a broken header that swallows later fields.",
+    summary="METADATA has an invalid field or encoding, or a broken header that hides later fields.",
     cause="Old backends copy any text into METADATA. Current installers skip or refuse such a wheel.",
     fix="correct the field in pyproject.toml, setup.cfg or setup.py, and build with a current backend",
     needs=("METADATA",),
@@ -78,9 +78,9 @@ def metadata_invalid(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "name-version-mismatch",
     "error",
-    summary="The file name, the dist-info folder and METADATA disagree on the name or the version. A wheel that "
-    "wheelcheck built must also have the version of the sdist that it was built from; that is a note for a build of a "
-    "checkout between releases, whose two versions differ only after their numbers.",
+    summary="The file name, the dist-info folder and METADATA disagree on the name or version. If wheelcheck built the "
+    "wheel, its version must also match the sdist's; losing a suffix such as `.dev3+g1a2b3c` in a build of a checkout "
+    "is a note.",
     cause="The file was renamed after the build, or the version changed during it.",
     fix="set the name and version in the project and build again; do not rename the file",
     needs=("METADATA",),
@@ -149,10 +149,10 @@ def comparable_version(value: str) -> str:
 @rule(
     "tag-uninstallable",
     "error",
-    summary="No installer accepts a tag: no Mac has its platform, or no interpreter has its Python and ABI together, "
-    "as in py3-abi3 or cp313t-cp313t. A note when the wheel has another tag that works.",
-    cause="The tag was set by hand, or a deployment target such as 13.3 was copied into it. From macOS 11 on, "
-    "installers look only for tags whose minor version is 0, and arm64 starts at 11.",
+    summary="No installer accepts one of the tags: it names an impossible macOS version, or an impossible Python and "
+    "ABI pair such as py3-abi3 or cp313t-cp313t. Only a note if another tag works.",
+    cause="The tag was set by hand, or from a deployment target such as 13.3. From macOS 11 on, the minor version must "
+    "be 0, and arm64 needs at least 11.",
     fix="let the backend choose the Python and ABI tags, and set MACOSX_DEPLOYMENT_TARGET to a whole version",
 )
 def tag_uninstallable(evidence: Evidence) -> Iterator[Problem]:
@@ -194,10 +194,10 @@ def _uninstallable_pythons(tags: frozenset[Tag]) -> Iterator[Problem]:
 @rule(
     "placeholder-version",
     "warning",
-    summary="The version is 0.0.0 or says `unknown`, or the name is UNKNOWN. A version that was lost between the "
-    "sdist and the wheel is left to `name-version-mismatch`.",
-    cause="The backend found no version or no project table: a shallow clone without tags, a versioning plugin that "
-    "is not among the build requirements, or a setuptools too old for pyproject.toml.",
+    summary="The version is 0.0.0 or contains `unknown`, or the name is UNKNOWN. If the sdist had a real version, "
+    "`name-version-mismatch` reports it instead.",
+    cause="The backend found no version or no [project] table: the clone has no tags, a versioning plugin is missing "
+    "from the build requirements, or setuptools is too old.",
     fix="fetch the tags (fetch-depth: 0), and check `version`, `dynamic` and [build-system] requires",
     may_use=("origin",),
 )
@@ -221,7 +221,7 @@ def _is_placeholder(version: Version) -> bool:
 @rule(
     "license-file-missing",
     "error",
-    summary="A License-File that METADATA declares is not shipped. A note when there is no licence file at all.",
+    summary="A License-File that METADATA declares is not shipped. Only a note when there is no licence file at all.",
     cause="The licence file is not in the sdist, or has a name that the backend does not look for.",
     fix='set `license-files = ["LICENSE"]` in [project], and check that the sdist has the file',
     needs=("METADATA",),
@@ -247,8 +247,8 @@ def _has_licence_outside_dist_info(wheel: WheelFile) -> bool:
 @rule(
     "entry-point-invalid",
     "error",
-    summary="entry_points.txt has bad syntax or encoding or repeats an entry, or a script has no callable or a name "
-    "that it may not take.",
+    summary="entry_points.txt has bad syntax, a bad encoding or a duplicate, or a script has no function or a "
+    "forbidden name.",
     cause="A script must be `name = module:function`. Installers refuse anything else, or write a broken launcher.",
     fix='write it as name = "package.module:function" in [project.scripts]',
 )

@@ -44,7 +44,7 @@ def duplicate_content(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "module-unimportable",
     "warning",
-    summary="A .py file lies at a path that an import statement cannot name.",
+    summary="A .py file's path is not a valid module name.",
     cause="A hyphen, a dot, a leading digit or a keyword in its name or in a folder above it.",
     fix="rename it, or accept it if it is a script or a template",
     group="optional",
@@ -103,7 +103,7 @@ def mixed_extensions(evidence: Evidence) -> Iterator[Problem]:
     "startup-hook",
     "warning",
     summary="The wheel has a file that Python runs at every start: a .pth or .start file, or sitecustomize.",
-    cause="Some tools need one. In any other wheel it slows, or takes over, every program in the environment.",
+    cause="Some tools need such a file. It can slow down or take over every program in the environment.",
     fix="remove it, unless that is the project's purpose",
     group="optional",
 )

@@ -26,8 +26,8 @@ _FORBIDDEN_CHARACTERS = frozenset('<>:"|?*') | frozenset(map(chr, range(1, 32)))
 @rule(
     "case-collision",
     "error",
-    summary="Two names are equal but for letter case, in a wheel whose tags reach Windows or macOS.",
-    cause="A file was renamed by case alone, and both spellings survive. One overwrites the other on those systems.",
+    summary="Two paths differ only in letter case, in a wheel that installs on Windows or macOS.",
+    cause="A rename changed only the case, and left both files. On those systems one overwrites the other.",
     fix="remove or rename one of them",
 )
 def case_collision(evidence: Evidence) -> Iterator[Problem]:
@@ -50,7 +50,7 @@ def case_collision(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "windows-invalid-path",
     "error",
-    summary="A path cannot be created on Windows. A warning for a wheel tagged `any`.",
+    summary="A path cannot be created on Windows. Only a warning for a wheel tagged `any`.",
     cause='Windows reserves names such as aux and con, forbids <>:"|?* and a trailing dot or space, '
     "and by default limits a path to 259 characters.",
     fix="rename the file or folder",
@@ -86,7 +86,7 @@ def _windows_fault(path: str) -> str | None:
 @rule(
     "tag-mismatch",
     "warning",
-    summary="The tags in WHEEL differ from those in the file name, or are lost. A note if only `py2` tags differ.",
+    summary="The tags in WHEEL are missing, or differ from the file name. Only a note if only `py2` tags differ.",
     cause="The file was renamed to change its tags. uv then reinstalls it on every run, and `pip check` objects.",
     fix="change tags with `wheel tags`, which rewrites WHEEL and RECORD too",
 )
@@ -112,8 +112,8 @@ def tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "python-tag-mismatch",
     "warning",
-    summary="A Python tag names versions that Requires-Python excludes. A note for a needless `py2`.",
-    cause="`universal = 1` outlived Python 2, or the wheel was built for a Python that the project has dropped.",
+    summary="A Python tag names versions that Requires-Python excludes. Only a note for a needless `py2` tag.",
+    cause="`universal = 1` is left over from Python 2, or the wheel was built for a dropped Python.",
     fix="make Requires-Python and the Pythons that you build for agree",
     needs=("METADATA",),
 )

@@ -23,10 +23,10 @@ _MOST_DETAILS = 8
 @rule(
     "syntax-error",
     "error",
-    summary="A module does not compile on a Python that the wheel admits. A warning if importing the package does not "
-    "reach it, and a note if nothing public does. Tests and templates are left alone.",
-    cause="A merge was left unfinished, the file is for Python 2 or in the wrong encoding, or its syntax is newer than "
-    "`requires-python` allows.",
+    summary="A module does not compile on a supported Python. Only a warning if importing the package does not load "
+    "it; a note if it is private and unused. Tests and templates are skipped.",
+    cause="The file has merge conflicts, Python 2 code, the wrong encoding, or syntax newer than `requires-python` "
+    "allows.",
     fix="correct the file, or leave it out of the wheel; if it is for a newer Python, raise `requires-python`",
 )
 def syntax_error(evidence: Evidence) -> Iterator[Problem]:
@@ -80,11 +80,10 @@ def module_unread(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "python-floor-too-low",
     "warning",
-    summary="Code needs a newer Python than the oldest that Requires-Python and the tags admit: for its syntax, for "
-    "an evaluated `X | Y` or `list[int]`, for an annotation that uses a name before it exists, or for something of the "
-    "standard library. A note if it may never run there, or is in a function whose docstring names the Python "
-    "that it needs.",
-    cause="The package is not tested on the oldest Python that it admits, or `requires-python` was not raised.",
+    summary="Code needs a newer Python than the oldest that Requires-Python and the tags allow. It uses newer syntax "
+    "or standard library features, evaluates `X | Y` or `list[int]`, or has an unquoted forward reference. Only a note "
+    "if the code may never run, or its function's docstring states the Python it needs.",
+    cause="The package is not tested on its oldest Python, or `requires-python` was not raised.",
     fix="raise `requires-python` in [project], or write the code for the oldest Python",
 )
 def python_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
@@ -124,9 +123,9 @@ def _hint_for(uses: list[UnmetNeed]) -> str:
 @rule(
     "stdlib-module-removed",
     "warning",
-    summary="Code uses a module, a name or a keyword that the standard library no longer has on a Python that the "
-    "wheel admits, and no requirement brings it back. A note if it may never run there: in a function, or in a module "
-    "of a subpackage that is only for those who have some other project.",
+    summary="Code uses a standard module, name or keyword argument that a supported Python has removed, and no "
+    "backport is required. Only a note if the code may never run: it is in a function, or in a subpackage that needs "
+    "an optional dependency.",
     cause="The package is not tested on the newest Python.",
     fix="use what replaces it, which the `What's New` of that Python names, or require a backport",
 )
@@ -160,7 +159,7 @@ def _subject(use: UnmetNeed) -> str:
     "python-classifier-excluded",
     "note",
     summary="A classifier names a version of Python that Requires-Python excludes.",
-    cause="`requires-python` was changed and the classifiers were not. The project's page and its badges show them.",
+    cause="`requires-python` changed, but the classifiers did not. The project's page and badges show them.",
     fix="remove the classifier, or correct `requires-python`",
     needs=("METADATA",),
 )

@@ -16,7 +16,7 @@ _REPACK = "build the wheel again; to change one, use `wheel unpack` and `wheel p
 @rule(
     "record-malformed",
     "error",
-    summary="RECORD has rows or digests that are not in the specified form.",
+    summary="RECORD has malformed rows or hashes.",
     cause="A custom backend or a script wrote RECORD, or an editor saved it.",
     fix="write RECORD as UTF-8 CSV of path, sha256=<URL-safe base64 without padding>, size; `wheel pack` does",
     needs=("RECORD",),

@@ -17,7 +17,7 @@ from ..rule import Inconclusive, Problem, ReleaseEvidence, about, about_items, r
 @rule(
     "mixed-versions",
     "error",
-    summary="The files of one project are of several versions. A note without the pypi profile.",
+    summary="The wheels and sdists of one project have different versions. Only a note unless the pypi profile is on.",
     cause="The folder was not emptied before the build, or one job built another commit.",
     fix="delete the files of the other version; empty the folder before each build",
     subject="release",
@@ -44,7 +44,8 @@ def mixed_versions(evidence: ReleaseEvidence) -> Iterator[Problem]:
 @rule(
     "platform-dropped",
     "warning",
-    summary="A platform or Python that the previous release served has no wheel, though Requires-Python allows it.",
+    summary="A platform or Python had a wheel in the previous release but not in this one, though Requires-Python "
+    "allows it.",
     cause="A build job failed or was skipped, or its wheels were not collected. Users there get an older version, or "
     "have to compile the sdist.",
     fix="build and collect those wheels; if they were dropped on purpose, raise Requires-Python or accept that",

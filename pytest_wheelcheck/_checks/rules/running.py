@@ -17,8 +17,8 @@ NOT_INSTALLED = "the wheel's requirements cannot be installed; see install-faile
     "install-failed",
     "error",
     summary="The wheel's requirements cannot be met from the indexes and the other wheels under test.",
-    cause="A requirement is misspelt or not published yet, its bounds admit no release for this Python, or two "
-    "requirements conflict.",
+    cause="A requirement is misspelt or unpublished, has no matching release for this Python, or conflicts with "
+    "another.",
     fix="correct `dependencies` in [project], or check the wheel together with that of the unpublished dependency",
     group="run",
 )
@@ -33,8 +33,8 @@ def install_failed(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "import-failed",
     "error",
-    summary="A public module of the installed wheel raises, crashes or hangs when it is imported. A note if "
-    "only a guess says that it is optional: by its name, its own ImportError, or the guards around its imports.",
+    summary="Importing a public module of the installed wheel raises, crashes or hangs. Only a note if the module "
+    "seems optional, judging by its name, an ImportError that it raises itself, or guarded imports of it.",
     cause="A dependency is not declared, a module or data file is not shipped, or the module works only after another "
     "has been imported.",
     fix="fix the import; if the module is not meant to be imported, accept `import-failed: MODULE`",
@@ -52,7 +52,7 @@ def import_failed(evidence: Evidence) -> Iterator[Problem]:
     "entry-point-failed",
     "error",
     summary="An entry point of the installed wheel does not load, or a script's target is not a function.",
-    cause="The target was renamed or removed, or its module needs what the wheel does not require.",
+    cause="The target was renamed or removed, or its module needs an undeclared dependency.",
     fix="correct the target in [project.scripts] or [project.entry-points], or fix its module",
     group="run",
 )

@@ -56,10 +56,10 @@ def sdist_corrupt(evidence: SdistEvidence) -> Iterator[Problem]:
 @rule(
     "sdist-build-input-missing",
     "error",
-    summary="The sdist lacks a file that its own build reads: a README, a licence, a dynamic `file`, or a literal path "
-    "in setup.py. A note if the build may go on without it.",
-    cause="The file is in the checkout, where the build works, and nothing tells the backend to put it in the sdist. "
-    "Installing from the sdist then fails, or silently loses what the file held.",
+    summary="The sdist lacks a file that its build reads: a README, a licence, a `file` for dynamic metadata, or a "
+    "path in setup.py. Only a note if the build may work without it.",
+    cause="The file is in the checkout, but is not included in the sdist. Installing from the sdist then fails, or "
+    "silently loses the file's contents.",
     fix="add the file to the sdist",
     subject="sdist",
 )
@@ -81,7 +81,8 @@ def sdist_build_input_missing(evidence: SdistEvidence) -> Iterator[Problem]:
     "sdist-metadata-mismatch",
     "warning",
     summary="The sdist's PKG-INFO and the wheels disagree on the requirements, the extras or Requires-Python.",
-    cause="They were built from different states of the source. Resolvers take one file's word for the whole release.",
+    cause="They were built from different revisions. Resolvers assume that all files of a release have the same "
+    "metadata.",
     fix="build the sdist and the wheels from one commit; the surest way is to build the wheels from the sdist",
     subject="sdist",
     needs=("archive", "siblings"),
@@ -98,9 +99,9 @@ def sdist_metadata_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
 @rule(
     "sdist-contents-differ",
     "warning",
-    summary="A module has other code in the sdist than in the wheels. A note if the build may have rewritten it: the "
-    "build runs a script or a plugin, the sdist's copy is valid Python, and no checkout shows that it ships unchanged.",
-    cause="They were built from different states of the source, so users of the sdist get other code.",
+    summary="A module differs between the sdist and the wheels. Only a note if a build script or plugin may have "
+    "rewritten it, unless the sdist's copy is invalid Python or the wheels match the checkout.",
+    cause="They were built from different revisions, so users of the sdist get different code.",
     fix="build the sdist and the wheels from one commit; the surest way is to build the wheels from the sdist",
     subject="sdist",
     needs=("archive", "siblings"),
@@ -129,8 +130,8 @@ def sdist_contents_differ(evidence: SdistEvidence) -> Iterator[Problem]:
     "sdist-file-missing",
     "warning",
     summary="The sdist lacks a module that the wheels have, or a tracked file that a package or its C code needs. A "
-    "link to nothing counts as absent. A note for the rest of a folder of code or tests. What the backend is told "
-    "to exclude counts only if the wheels have it.",
+    "broken link counts as missing. Only a note for other files missing from a folder of code or tests. Explicitly "
+    "excluded files count only if the wheels have them.",
     cause="The backend's configuration does not cover the file, so a wheel built from the sdist lacks it too.",
     fix="add the files to the sdist",
     subject="sdist",
@@ -207,9 +208,9 @@ def _dangling_links(evidence: SdistEvidence) -> Iterator[Problem]:
 @rule(
     "sdist-file-untracked",
     "warning",
-    summary="The sdist has a file that git neither tracks nor ignores, and that the build did not make. A note if "
-    "git ignores it, or if the sdist was built only on the way to a wheel.",
-    cause="It lay in the checkout when the sdist was built, so another checkout would build another sdist.",
+    summary="The sdist has a file that git does not track and the build did not make. Only a note if git ignores it, "
+    "or the sdist was made only to build a wheel.",
+    cause="The file was in the checkout during the build, so another checkout would give a different sdist.",
     fix="move it out of the project, or exclude it from the sdist; `git add` it only if it is meant to be published",
     subject="sdist",
     needs=("archive", "source"),

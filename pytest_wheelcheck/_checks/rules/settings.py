@@ -12,7 +12,8 @@ from ..rule import Problem, SettingsEvidence, about_items, rule
     "unused-exception",
     "note",
     summary="An entry of `accept` or `per-file-ignores` matched no finding on any file, though its rule ran.",
-    cause="The fault was fixed, the change has been released, or the entry is misspelt. It could hide a later mistake.",
+    cause="The problem was fixed, the accepted change was released, or the entry is misspelt. It could hide a later "
+    "mistake.",
     fix="remove it; if it is for another platform's wheel, move it to an override",
     needs=(),
     subject="settings",

@@ -22,12 +22,11 @@ _MOST_ACCEPTED_BY_NAME = 20
 @rule(
     "source-file-missing",
     "warning",
-    summary="A module or data file of a shipped package is in the source and not in the wheel. C sources, tests and "
-    "what the build configuration excludes do not count. An extension module that setuptools is told to build does; it "
-    "is a note if the build may leave it out, or if only a Cython file calls for it. So does a file that `data-files`, "
-    "`shared-data` or `force-include` ships from outside the package; one beside those that they list is a note. "
-    "A data file is a note if something shows that it is for developers, and no code that users run can reach it.",
-    cause="A new subpackage or a new kind of data file is not covered by the backend's configuration.",
+    summary="A package's module or data file is in the source but not in the wheel. Extensions declared to setuptools "
+    "count too, as do files listed in `data-files`, `shared-data` or `force-include`. C sources, tests and explicitly "
+    "excluded files do not. Only a note for an extension that is optional or only implied by a Cython file, an "
+    "unlisted file next to listed ones, and developer-only data that users' code cannot reach.",
+    cause="The build configuration does not cover a new subpackage or kind of data file.",
     fix="include it in the backend's configuration, or exclude it there if that is meant",
     needs=("archive", "source"),
 )
@@ -107,8 +106,8 @@ def _place_of(source: SourceTree, setting: ListEntry) -> tuple[str, Clues]:
 @rule(
     "include-pattern-unmatched",
     "note",
-    summary="A pattern that tells the backend to ship files matches none, in the source or in the wheel. Patterns for "
-    "compiled files do not count, since they may be for another platform.",
+    summary="An include pattern matches no file in the source or the wheel. Patterns for compiled files are exempt, "
+    "since they may be for another platform.",
     cause="The pattern is misspelt, its files have moved, or the step that generates them did not run.",
     fix="correct the pattern or remove it; if its files are generated, make them before the build",
     needs=("archive", "source"),
@@ -124,11 +123,9 @@ def include_pattern_unmatched(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "file-not-in-source",
     "warning",
-    summary="A shipped file is neither in the source nor generated or compiled by the build. One that git ignores "
-    "counts unless the backend is told to ship it. A new module that is not yet added to git is a note if the wheel "
-    "was built only to be tested, by wheelcheck or tox.",
-    cause="It is left over in a build folder, was never committed, or was swept up from the checkout, so another "
-    "checkout would build without it.",
+    summary="A shipped file is neither in the source nor made by the build. Git-ignored files count, unless explicitly "
+    "included. Only a note for a module not yet added to git, if wheelcheck or tox built the wheel only for testing.",
+    cause="The file is left over in build/ or was never committed, so another checkout would build without it.",
     fix="if the file is left from an earlier build, delete build/ and build again",
     needs=("archive", "source"),
 )

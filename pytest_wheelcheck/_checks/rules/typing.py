@@ -18,8 +18,8 @@ from ..rule import Evidence, Problem, about, rule
 @rule(
     "py-typed-missing",
     "warning",
-    summary="The classifier `Typing :: Typed`, shipped stubs or the source say that a package is typed, "
-    "and it has no py.typed.",
+    summary="A package lacks py.typed, though the classifier `Typing :: Typed`, its stubs or its source show that it "
+    "is typed.",
     cause="py.typed is a data file, so backends that ship only modules leave it out. Type checkers then ignore the "
     "package's annotations.",
     fix="add an empty py.typed to the package, and ship it as package data",
@@ -98,10 +98,10 @@ def stub_package_invalid(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "stub-broken",
     "warning",
-    summary="A stub does not parse, or imports a module of its own package that the wheel has neither as a stub nor as "
-    "code. A note in a package without py.typed.",
-    cause="Nothing runs a stub, so a generator's mistake or a .pyi file that the build left out goes unnoticed. A type "
-    "checker stops at a syntax error, and takes all that comes from a lost module for `Any`.",
+    summary="A .pyi file does not parse, or imports a module of its package that is not shipped as code or as a stub. "
+    "Only a note if the package has no py.typed.",
+    cause="Stubs are never run, so a generator's bug or a missing .pyi goes unnoticed. Type checkers stop at a syntax "
+    "error, and treat names from a missing module as `Any`.",
     fix="correct the stub, or ship what it imports",
 )
 def stub_broken(evidence: Evidence) -> Iterator[Problem]:
@@ -136,9 +136,9 @@ def _severity_of(stubs: Stubs, faults: list[StubFault]) -> Severity:
 @rule(
     "extension-without-stub",
     "note",
-    summary="A package with py.typed has an extension module that no .pyi file describes, "
-    "neither its own nor those of the modules that import it.",
-    cause="A type checker cannot read a compiled module, so it takes all that comes from there for `Any`.",
+    summary="A package with py.typed has an extension module with no .pyi file, and the modules that import it have "
+    "none either.",
+    cause="Type checkers cannot read a compiled module, so they treat its names as `Any`.",
     fix="write a stub beside the extension, and ship it as package data",
 )
 def extension_without_stub(evidence: Evidence) -> Iterator[Problem]:

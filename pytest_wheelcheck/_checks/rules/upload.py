@@ -38,8 +38,8 @@ _HOW_TO_RETAG = {
     "upload-platform-tag",
     "error",
     summary="A platform tag that the index does not accept, such as linux_x86_64.",
-    cause="The index has a list of systems, versions and processors. A plain Linux tag is not on it, since it "
-    "promises nothing about the system libraries that the wheel needs.",
+    cause="The index accepts only known systems, versions and processors. A plain Linux tag says nothing about the "
+    "system libraries that the wheel needs.",
     fix="replace the wheel with the one that `auditwheel repair` makes of it, or build with cibuildwheel",
     group="pypi",
 )
@@ -102,10 +102,10 @@ def upload_unknown_classifier(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "upload-metadata",
     "error",
-    summary="A field that installers read or ignore, and that the index or twine refuses: a bad URL, label or "
-    "e-mail address, License beside License-Expression, or a field that is unknown, repeated, or newer than "
-    "Metadata-Version. Also a License-File outside licenses/, and a script with an odd name.",
-    cause="Backends check little of what they copy into METADATA, so such a fault first shows at the upload.",
+    summary="The index or twine refuses metadata that installers tolerate: a bad URL, label or e-mail address, both "
+    "License and License-Expression, or a field that is unknown, repeated or too new for Metadata-Version. Also a "
+    "License-File outside licenses/, or an invalid script name.",
+    cause="Backends barely validate METADATA, so such errors first appear at upload.",
     fix="correct the field in pyproject.toml, setup.cfg or setup.py, and build with a current backend",
     needs=("METADATA",),
     group="pypi",
@@ -131,8 +131,8 @@ def upload_fields(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "upload-filename",
     "error",
-    summary="The name in the file name, or an sdist's version there, is not normalised, or the dist-info folder is "
-    "spelt otherwise.",
+    summary="The file name has an unnormalised project name or sdist version, or the dist-info folder is spelt "
+    "differently.",
     cause="An old backend kept the capitals or dots of the project's name, or the file was renamed to hide that.",
     fix="build with a current backend (setuptools 75.8.1 or later)",
     group="pypi",
@@ -157,8 +157,8 @@ def upload_filename(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "upload-data-descriptor",
     "error",
-    summary="Members have their sizes in a zip data descriptor.",
-    cause="The archive was written to a stream, or by a general archiver.",
+    summary="The zip file stores sizes after each member's data, in data descriptors.",
+    cause="The archive was written to a stream, or by a generic zip tool.",
     fix="pack it with the build backend or `wheel pack`",
     group="pypi",
 )
@@ -170,11 +170,11 @@ def upload_data_descriptor(evidence: Evidence) -> Iterator[Problem]:
 @rule(
     "upload-archive",
     "error",
-    summary="The zip file has something that the index refuses: a comment on a member, a folder stored twice, "
-    "a malformed extra field, a name that is not UTF-8, or bytes between members. In an sdist: an entry beside "
-    "its folder, names that start with `./`, or a sparse member.",
-    cause="The archive was written or changed by a general archiver or a script. The index accepts only what every "
-    "reader of zip files takes in the same way.",
+    summary="The zip file has something that the index refuses: a comment on a member, a folder stored twice, a "
+    "malformed extra field, a name that is not UTF-8, or bytes between members. In an sdist: an entry outside the root "
+    "folder, names that start with `./`, or a sparse file.",
+    cause="A generic archiver or a script wrote or changed the archive. The index refuses anything that zip readers "
+    "may disagree on.",
     fix="unpack it, and pack it again with `wheel pack`",
     group="pypi",
 )
@@ -190,8 +190,8 @@ def upload_zip(evidence: Evidence) -> Iterator[Problem]:
     "upload-description",
     "error",
     summary="The description does not render, or renders to nothing, or the summary is longer than 512 characters. "
-    "A note when the description or its content type is absent, which `twine check --strict` refuses, "
-    "and for an image or a relative link that does not work on the project's page.",
+    "Only a note when the description or its content type is absent, which `twine check --strict` refuses, and for an "
+    "image or a relative link that does not work on the project's page.",
     cause="A description with no content type is read as reStructuredText, strictly and without Sphinx's roles.",
     fix='correct the markup, or declare Markdown with readme = "README.md"',
     needs=("METADATA",),
@@ -261,8 +261,8 @@ def problems_of(
 @rule(
     "upload-closed",
     "error",
-    summary="The index has another file under this name, or the project is archived and takes no uploads.",
-    cause="The version was not raised after the last release. An index never takes one file name twice.",
+    summary="The index already has a different file with this name, or the project is archived.",
+    cause="The version was not raised after the last release. An index never reuses a file name.",
     fix="raise the version, and build again",
     needs=("listing",),
     group="pypi",
