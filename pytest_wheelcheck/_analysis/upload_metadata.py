@@ -27,7 +27,11 @@ _CURRENT_BACKEND = "build with a current backend"
 
 
 class Refusal(NamedTuple):
-    """What is refused, and the fix. `subject` names the field, or the value where a field may have several."""
+    """A reason why twine or the index would reject an upload, with its fix.
+
+    `subject` is the name of the field, such as "Version". For a field with several values, it is the bad value, such as
+    one classifier.
+    """
 
     message: str
     fix: str
@@ -68,6 +72,7 @@ def classifier_refusal(classifier: str) -> Refusal:
 
 
 def bad_description(metadata: Metadata) -> Iterator[Refusal]:
+    """Yield the faults of a summary that is too long, and of a description that is invalid or renders to nothing."""
     fields = _as_index_receives(metadata)
     length = len(fields.get("summary", ""))
     if length > _LONGEST_SUMMARY:
@@ -91,7 +96,7 @@ def bad_description(metadata: Metadata) -> Iterator[Refusal]:
         yield Refusal(message, f"correct the markup, or declare Markdown with {setting}", "Description")
 
 
-def description_gaps(metadata: Metadata) -> Iterator[Refusal]:
+def twine_strict_faults(metadata: Metadata) -> Iterator[Refusal]:
     """Yield the faults that the index accepts and only `twine check --strict` refuses."""
     fields = _as_index_receives(metadata)
     if "description" not in fields:
@@ -124,6 +129,7 @@ def license_files(metadata: Metadata) -> list[str]:
 
 
 def bad_fields(metadata: Metadata) -> Iterator[Refusal]:
+    """Yield the fields whose values twine or the index rejects, such as a malformed URL or email address."""
     if not validation.is_readable(metadata):
         return
     fields = _as_index_receives(metadata)
@@ -192,7 +198,7 @@ def _refusal_of_unparsed(name: str, values: list[str]) -> Refusal:
     """Return the refusal for a field that packaging could not parse, because it is unknown or repeated."""
     if name == "project-url":
         return Refusal("twine refuses two Project-URL fields with one label", "give each URL a label of its own", name)
-    # packaging parses any known field that is given once, so a field that it still leaves unparsed is unknown.
+    # To tell an unknown field from a repeated one, parse a single header of that name. It fails only if it is unknown.
     _, still_unparsed = packaging.metadata.parse_email(f"{name}: x\n")
     if name in still_unparsed:
         return Refusal(f"twine refuses the unknown field {name!r}", f"remove it, or {_CURRENT_BACKEND}", name)
@@ -202,6 +208,7 @@ def _refusal_of_unparsed(name: str, values: list[str]) -> Refusal:
 
 
 def _bad_urls(fields: dict[str, Any]) -> Iterator[Refusal]:
+    """Yield the URLs that are not valid web addresses, and the Project-URL labels that are empty or too long."""
     urls = {"Home-page": fields.get("home_page"), "Download-URL": fields.get("download_url")}
     for label, url in fields.get("project_urls", {}).items():
         urls[f"Project-URL {label!r}"] = url

@@ -245,7 +245,7 @@ class WheelUnderTest:
         if parity.is_comparable(self.wheel, source):
             reason = self._version_mismatch(path, source)
             is_expected = False
-        elif parity.is_all_native_code(self.wheel, source):
+        elif parity.is_source_of_extension(self.wheel, source):
             reason = self._version_mismatch(path, source)
             is_expected = reason is None
             reason = reason or "the project is all compiled code, with no package to compare"

@@ -35,7 +35,7 @@ def is_comparable(wheel: WheelFile, source: SourceTree) -> bool:
     return bool(source.places(wheel) or lost_packages(wheel, source))
 
 
-def is_all_native_code(wheel: WheelFile, source: SourceTree) -> bool:
+def is_source_of_extension(wheel: WheelFile, source: SourceTree) -> bool:
     """Return whether the source looks like the native project from which this wheel's extension module was built.
 
     The source must have build settings and a file in a compiled language, and must not declare another project's name.

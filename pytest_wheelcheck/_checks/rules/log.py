@@ -172,7 +172,7 @@ def _lost_files(evidence: Evidence) -> dict[str, str] | None:
     if source is None or source.folder is None:
         return None
     if not parity.is_comparable(wheel, source):
-        return {} if parity.is_all_native_code(wheel, source) else None
+        return {} if parity.is_source_of_extension(wheel, source) else None
     lost = {}
     for path, source_path in parity.not_shipped(wheel, source).items():
         if not source.backend.excludes(PackageFile(path, source_path)):

@@ -203,7 +203,7 @@ def upload_description(evidence: Evidence) -> Iterator[Problem]:
     if refused:
         yield from refused
         return
-    yield from problems_of(upload_metadata.description_gaps(metadata), path, severity="note")
+    yield from problems_of(upload_metadata.twine_strict_faults(metadata), path, severity="note")
     yield from _broken_addresses(metadata, path)
 
 
