@@ -18,7 +18,7 @@ MASK = "****"
 # A variable is secret if its name matches one of these patterns. The name is first split into upper-case words with
 # spaces around them, so API_KEY_PROD is matched as " API KEY PROD ". Each key is a literal part of its pattern, which
 # allows a fast search of a log.
-_WORDS_OF_SECRETS = {
+_SECRET_WORDS = {
     "TOKEN": r"TOKEN(?!IZ)",
     "SECRET": r"SECRET",
     "PASS": r"PASSW(OR)?D|PASSPHRASE|PASSCODE|PASS\d* ",
@@ -35,7 +35,7 @@ _WORDS_OF_SECRETS = {
     "SALT": r" SALT\d* ",
     "SAS": r" SAS\d* ",
 }
-_SECRET_NAME = "|".join(_WORDS_OF_SECRETS.values())
+_SECRET_NAME = "|".join(_SECRET_WORDS.values())
 _HARMLESS_NAME = (
     r"^ (OLD)?PWD $| (DIR|FILE|NAME|PATH|SOCK|TYPE|USERNAME) $"
     r"|^( [A-Z]+)? (CACHE|CONFIG|PROJECT|PUBLIC) KEY |^ CIBW ENVIRONMENT PASS "
@@ -46,7 +46,7 @@ _ISSUED_TOKEN = r"\b(?:pypi-AgE|gh[pousr]_|github_pat_|xox[abprs]-|hf_)[\w-]{30,
 # Values such as "true", "8080" or "enabled" occur in any log. So do the default passwords of test databases.
 _HARMLESS_VALUE = r"(?i).{0,5}|[a-z]{6,7}|[\d.]{6,7}|disabled|optional|required|changeme|password|postgres"
 
-# This matches the text between a key of `_WORDS_OF_SECRETS` and the assigned value: `_2=` in `-DAPI_KEY_2=...`, or `':
+# This matches the text between a key of `_SECRET_WORDS` and the assigned value: `_2=` in `-DAPI_KEY_2=...`, or `':
 # ` in `{'API_KEY': '...'}`. Searching for the key first is many times faster than searching for whole names.
 _REST_OF_NAME_AND_SIGN = r"""[A-Z\d_]{0,40}(?P<sign>=|["']: ?(?=["']))"""
 # This matches an assigned value, unless it is already masked or refers to another variable, as in TOKEN=$OTHER.
@@ -235,7 +235,7 @@ def _assigned_secrets(text: str) -> list[tuple[int, int]]:
 def _places_after_secret_names(text: str) -> set[int]:
     """Return each position at which the value of a secret name begins, such as that after `API_KEY=`."""
     places = set()
-    for word in _WORDS_OF_SECRETS:
+    for word in _SECRET_WORDS:
         if word not in text:  # This is several times faster than the pattern, and most text has none of the words.
             continue
         for assignment in re.finditer(word + _REST_OF_NAME_AND_SIGN, text):

@@ -199,7 +199,7 @@ class LoggedBuild:
         """Record that a package was found. A version that is already known is kept if this line gives none."""
         self.found[name] = version or self.found.get(name)
 
-    def take_over(self, earlier: LoggedBuild) -> None:
+    def merge_earlier(self, earlier: LoggedBuild) -> None:
         """Merge into this build the facts of an earlier one that made no wheel, such as `setup.py build_ext`."""
         both = merged([earlier, self])
         self.warnings, self.errors, self.steps = both.warnings, both.errors, both.steps

@@ -130,7 +130,7 @@ def joined_builds(steps: Iterable[JobStep]) -> list[LoggedBuild]:
     for step in steps:
         begun = step.packaging_builds()
         if begun and unfinished:
-            begun[0].take_over(unfinished)
+            begun[0].merge_earlier(unfinished)
             builds.remove(unfinished)
         builds += step.builds
         if begun:

@@ -32,19 +32,19 @@ class Lines:
         if emptied:
             self._lines = [line for index, line in enumerate(lines) if index not in emptied]
         # For each line that was removed, this has the number of remaining lines before it.
-        self._gaps = [index - earlier_gaps for earlier_gaps, index in enumerate(sorted(emptied))]
+        self._removed_positions = [index - removed_before for removed_before, index in enumerate(sorted(emptied))]
         self._first_number = first_number
         self._current = -1
 
     @property
     def number(self) -> int:
         """The line number in the log of the current line, which is the last one that was yielded or consumed."""
-        return self.number_at(0) if self._gaps else self._first_number + self._current
+        return self.number_at(0) if self._removed_positions else self._first_number + self._current
 
     def number_at(self, ahead: int) -> int:
         """Return the number in the log of the line that is `ahead` lines after the current one."""
         index = self._current + ahead
-        return self._first_number + index + bisect_right(self._gaps, index)
+        return self._first_number + index + bisect_right(self._removed_positions, index)
 
     def __iter__(self) -> Iterator[str]:
         for index, row in enumerate(self._lines):

@@ -132,9 +132,9 @@ class Reading:
             if lacks_backend_step and build.has_backend_output and not build.added:
                 return replace(self, part=build, is_silenced=True)
             return self if self.is_one_build else replace(self, part=build)
-        return self.as_another_wheels(wheel_filename) or self
+        return self.marked_as_unrelated(wheel_filename) or self
 
-    def as_another_wheels(self, wheel_filename: str) -> Reading | None:
+    def marked_as_unrelated(self, wheel_filename: str) -> Reading | None:
         """Return a copy of this log with `why_unrelated` set, for a wheel that none of its builds is known to have
         made.
 
@@ -152,7 +152,7 @@ class Reading:
             return [describe.Mismatch(self.why_unrelated)]
         if build := describe.build_of(self.facts, wheel.name):
             return describe.mismatches(build, wheel, files)
-        other = self.as_another_wheels(wheel.name)
+        other = self.marked_as_unrelated(wheel.name)
         return other.mismatches(wheel, files) if other else None
 
     def lack_of_a_build(self) -> str | None:

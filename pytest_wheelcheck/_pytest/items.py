@@ -121,7 +121,7 @@ class Check(pytest.Item):
             if not outcome.findings:
                 skip(outcome.not_checked)
 
-    def unclaimed_damage(self, verdict: Verdict, chosen: Sequence[str]) -> list[Finding]:
+    def unreported_damage(self, verdict: Verdict, chosen: Sequence[str]) -> list[Finding]:
         """Return the findings of a corrupt file that no selected test would otherwise report.
 
         Rules are skipped for a corrupt file. If `-k` also deselects the rule that reports the corruption, the run would
@@ -164,7 +164,7 @@ class WheelCheck(Check):
         if outcome.not_checked and self.check not in (*expectations.NAMES, *RUNNING):
             items = (item for item in self.session.items if isinstance(item, WheelCheck))
             chosen = [item.check for item in items if item.target is self.target]
-            damage = self.unclaimed_damage(run.rules(self.target), chosen)
+            damage = self.unreported_damage(run.rules(self.target), chosen)
         self.plugin_run.host.excused.update(ignored_rules(run.choose(under_test.settings).ignored))
         self.conclude(under_test.wheel.filename, outcome, under_test.settings.fail_on, damage)
 
@@ -185,7 +185,7 @@ class SdistCheck(Check):
         [outcome] = [outcome for outcome in verdict.outcomes if outcome.name == self.check]
         items = (item for item in self.session.items if isinstance(item, SdistCheck))
         chosen = [item.check for item in items if item.sdist is self.sdist]
-        self.conclude(verdict.filename, outcome, verdict.fail_on, self.unclaimed_damage(verdict, chosen))
+        self.conclude(verdict.filename, outcome, verdict.fail_on, self.unreported_damage(verdict, chosen))
 
 
 class ReleaseCheck(Check):

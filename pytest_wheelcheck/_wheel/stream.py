@@ -40,7 +40,7 @@ class MemberStream:
 
     def has_gone_by(self, offset: int) -> bool:
         """Return whether this offset is no longer in memory, so that reading it would inflate the member again."""
-        return offset >= _KEPT_AT_START and not self.reaches(offset)
+        return offset >= _KEPT_AT_START and not self.is_buffered_or_ahead(offset)
 
     def piece_at(self, offset: int, end: int) -> bytes:
         """Return the bytes from `offset` to `end`, or to the end of the chunk that holds `offset`."""
@@ -50,11 +50,11 @@ class MemberStream:
         for start, chunk in (*self._start, *self._recent):
             if start <= offset < start + len(chunk):
                 return chunk[offset - start : end - start]
-        if self._second_pass is None or not self._second_pass.reaches(offset):
+        if self._second_pass is None or not self._second_pass.is_buffered_or_ahead(offset):
             self._second_pass = MemberStream(self.size, self._reopen(), self._reopen)
         return self._second_pass.piece_at(offset, end)
 
-    def reaches(self, offset: int) -> bool:
+    def is_buffered_or_ahead(self, offset: int) -> bool:
         """Return whether the offset is at or after the oldest of the recently read chunks that are still in memory."""
         return not self._recent or offset >= self._recent[0][0]
 

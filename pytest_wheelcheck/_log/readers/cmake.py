@@ -12,10 +12,10 @@ from .gcc import note_compiler
 
 _HEADING = r"CMake (?:Deprecation )?(?P<level>Warning|Error)(?: \(\w+\))?"
 _NAME = r"[\w+.-]+"
-# This is a package's name in a free-form message, such as "-- Found fmt 10.2.1". A version or _REMARK must follow
+# This is a package's name in a free-form message, such as "-- Found fmt 10.2.1". A version or _AFTER_NAME must follow
 # the name, so that "Found CA bundle" is not read as finding the package "CA".
-_OWN_NAME = r"(?!(?i:an?|the|no|not|none|package|library|assembler)\b)(?P<name>[A-Za-z][\w+-]*(?:\.[\w+-]+)*)"
-_REMARK = r"[.,!]?$|[.,;] | (?:with|at|in|under|-) | \("
+_PACKAGE = r"(?!(?i:an?|the|no|not|none|package|library|assembler)\b)(?P<name>[A-Za-z][\w+-]*(?:\.[\w+-]+)*)"
+_AFTER_NAME = r"[.,!]?$|[.,;] | (?:with|at|in|under|-) | \("
 _MISSING_PACKAGE = (
     rf'Could NOT find ({_NAME})|package configuration file provided by "({_NAME})"|file for package "({_NAME})"'
 )
@@ -60,8 +60,8 @@ def _found(scan: Scan, match: Match[str]) -> None:
 
 # Examples: "-- Found fmt 10.2.1", "-- OpenMP found", "-- Library mkl: /opt/libmkl.so"
 @reader.on(rf"-- +Found a library with (?P<name>{_NAME}) API")
-@reader.on(rf"-- +Found {_OWN_NAME}(?: library)?(?:,? (?:version:? )?v?(?P<version>\d+(?:\.\w+)+)|{_REMARK})")
-@reader.on(rf"-- +{_OWN_NAME}(?: library)?(?::| was| is)? [Ff]ound(?:: (?!FALSE|NO|OFF|0$|\S*NOTFOUND)|{_REMARK})")
+@reader.on(rf"-- +Found {_PACKAGE}(?: library)?(?:,? (?:version:? )?v?(?P<version>\d+(?:\.\w+)+)|{_AFTER_NAME})")
+@reader.on(rf"-- +{_PACKAGE}(?: library)?(?::| was| is)? [Ff]ound(?:: (?!FALSE|NO|OFF|0$|\S*NOTFOUND)|{_AFTER_NAME})")
 @reader.on(rf"-- +Library (?P<name>{_NAME}): (?:/|[A-Z]:)")
 def _found_in_own_words(scan: Scan, match: Match[str]) -> None:
     """Record a package that a project's own `message(STATUS ...)` reports as found. Such lines have no fixed form."""
@@ -72,8 +72,10 @@ def _found_in_own_words(scan: Scan, match: Match[str]) -> None:
 @reader.on(rf"-- Could NOT find (?P<name>{_NAME})")
 @reader.on(rf"-- +(?:No package|Package) '(?P<name>{_NAME})'(?:,? required by '[^']*',)?(?: not)? found")
 @reader.on(rf"-- +(?:Cannot|Could not) find a library with (?P<name>{_NAME}) API")
-@reader.on(rf"-- +(?i:not found:?|(?:could not|cannot|did not|unable to) find) {_OWN_NAME}(?: library)?(?::|{_REMARK})")
-@reader.on(rf"-- +(?:Library )?{_OWN_NAME}(?: library)?(?::| was| is)? (?i:not found|found: (?:false|no|off)$)")
+@reader.on(
+    rf"-- +(?i:not found:?|(?:could not|cannot|did not|unable to) find) {_PACKAGE}(?: library)?(?::|{_AFTER_NAME})"
+)
+@reader.on(rf"-- +(?:Library )?{_PACKAGE}(?: library)?(?::| was| is)? (?i:not found|found: (?:false|no|off)$)")
 def _not_found(scan: Scan, match: Match[str]) -> None:
     scan.package(match["name"].rstrip("."), found=False)
 

@@ -54,9 +54,9 @@ def _step_passed(scan: Scan) -> None:
     # A front end, bdist_wheel and a repair tool each print a final line on success, so without that line the outcome
     # stays unknown. `setup.py build_ext` prints none, so the step's passing is taken as its success.
     is_writing_a_wheel = "bdist_wheel" in build.steps and not _old_bdist_wheel_is_done(build)
-    owes_a_closing_line = build.has_front_end or is_writing_a_wheel or build.repaired
+    expects_final_line = build.has_front_end or is_writing_a_wheel or build.repaired
     has_an_error = build.fallback_cause or build.likely_cause
-    if build.outcome == "unknown" and not owes_a_closing_line and not has_an_error:
+    if build.outcome == "unknown" and not expects_final_line and not has_an_error:
         scan.succeed(ended=False)
 
 
