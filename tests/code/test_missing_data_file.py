@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from support.wheels import findings, make_wheel
@@ -405,3 +407,17 @@ def test_a_private_module_that_nothing_imports_hurts_no_user(tmp_path, module, i
     files = {"demo/__init__.py": importer, f"demo/{module}.py": f"{IMPORTS}{HERE}open(HERE / 'data/a.json')"}
     found = findings(make_wheel(tmp_path, files), "missing-data-file")
     assert [each.severity for each in found] == [severity]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="needs `except*`")
+@pytest.mark.parametrize(("caught", "severity"), [("KeyError", "warning"), ("OSError", "note")])
+def test_a_block_with_except_star_is_read_like_any_other(tmp_path, caught, severity):
+    [finding] = check(tmp_path, HERE + f"try:\n    open(HERE / 'a.json')\nexcept* {caught}:\n    pass")
+    assert finding.severity == severity
+
+
+def test_a_long_chain_of_elif_is_read_to_its_end(tmp_path):
+    clauses = "".join(f"    elif key == {number}: pass\n" for number in range(450))
+    code = HERE + f"def f(key):\n    if not key: pass\n{clauses}    else: open(HERE / 'a.json')"
+    [finding] = check(tmp_path, code)
+    assert "demo/a.json" in finding.message

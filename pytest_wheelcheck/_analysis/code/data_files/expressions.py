@@ -290,5 +290,5 @@ def _literal_text(node: ast.expr) -> str:
     parts = node.values if isinstance(node, ast.JoinedStr) else [node]
     text = ""
     for part in parts:
-        text += str(part.value) if isinstance(part, ast.Constant) else "{}"
+        text += part.value if isinstance(part, ast.Constant) and isinstance(part.value, str) else "{}"
     return text

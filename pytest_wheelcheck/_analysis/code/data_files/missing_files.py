@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
+from ...._globs import is_glob
 from ...._wheel.layout import parents
 from ...._wheel.names import words_of
 from ..imports.usage import Exposure, usage_of
@@ -76,6 +77,7 @@ class _MissingFileFinder:
         self._package, accesses = search(program)
         self._shipped = self._package.shipped
         self._inventory = Inventory(self._shipped, self._package.platforms)
+        self._literals_by_module: dict[str, str] = {}
         self._by_pattern: dict[str, list[PathAccess]] = {}
         for access in accesses:
             if access.action is not Action.READS_FROM_WORKING_FOLDER and self._is_a_path(access.pattern):
@@ -143,29 +145,30 @@ class _MissingFileFinder:
 
     def _related_accesses(self, pattern: str, action: Action) -> Iterator[PathAccess]:
         """Yield the accesses of one kind to an absent path, to something in it, or to an absent folder around it."""
-        for other, accesses in self._by_action.get(action, {}).items():
-            if _overlap(pattern, other):
-                yield from accesses
+        index = self._by_action[action]
+        for other in index.overlapping(pattern):
+            yield from index.accesses[other]
 
     @cached_property
-    def _by_action(self) -> dict[Action, dict[str, list[PathAccess]]]:
-        """The accesses that may say something about an absent path, by action and then by pattern."""
-        by_action: dict[Action, dict[str, list[PathAccess]]] = {}
+    def _by_action(self) -> dict[Action, _AccessIndex]:
+        """The accesses that may say something about an absent path, by action."""
+        by_action = {action: _AccessIndex() for action in Action}
         for pattern, accesses in self._by_pattern.items():
             # An access to a shipped folder, or to 'folder/*', says nothing about any one file in it.
             is_shipped_folder = pattern.removesuffix("/*") in self._shipped.folders
             if is_shipped_folder or is_root_or_above(fixed_folder(f"{pattern}/")):
                 continue
             for access in accesses:
-                by_pattern = by_action.setdefault(access.action, {})
-                by_pattern.setdefault(pattern, []).append(access)
+                by_action[access.action].add(pattern, access)
         return by_action
 
     def _spells_name(self, access: PathAccess) -> bool:
         """Return whether the module of an access has the name of the absent file or folder in a string literal."""
         name = posixpath.basename(self._shipped.gap(access.pattern))
-        steps = self._package.outline(access.module).steps
-        return any(name in step.text for step in steps if step.operation == "text")
+        if access.module not in self._literals_by_module:
+            steps = self._package.outline(access.module).steps
+            self._literals_by_module[access.module] = "\n".join(step.text for step in steps if step.operation == "text")
+        return name in self._literals_by_module[access.module]
 
     def _caveat(self, pattern: str, access: PathAccess, tests: list[PathAccess]) -> str | None:
         """Return why the code may work without a path: '' if it cannot, and None if there is nothing to report.
@@ -305,8 +308,27 @@ class _MissingFileFinder:
         return lines
 
 
-def _overlap(pattern: str, other: str) -> bool:
-    """Return whether `other` lies inside a path, or matches the path or a folder above it."""
-    if pattern in parents(other):
-        return True
-    return any(fnmatchcase(path, other) for path in (pattern, *parents(pattern)))
+class _AccessIndex:
+    """Accesses by their pattern. It finds the patterns that overlap a path without trying each of them."""
+
+    def __init__(self) -> None:
+        self.accesses: dict[str, list[PathAccess]] = {}
+        self._patterns_inside: dict[str, list[str]] = {}
+        self._globs: list[str] = []
+
+    def add(self, pattern: str, access: PathAccess) -> None:
+        if pattern not in self.accesses:
+            for folder in parents(pattern):
+                self._patterns_inside.setdefault(folder, []).append(pattern)
+            if is_glob(pattern):
+                self._globs.append(pattern)
+        self.accesses.setdefault(pattern, []).append(access)
+
+    def overlapping(self, path: str) -> list[str]:
+        """Return the patterns that lie inside a path, or that match the path or a folder above it."""
+        patterns = set(self._patterns_inside.get(path, ()))
+        for place in (path, *parents(path)):
+            if place in self.accesses:
+                patterns.add(place)
+            patterns.update(glob for glob in self._globs if fnmatchcase(place, glob))
+        return sorted(patterns)

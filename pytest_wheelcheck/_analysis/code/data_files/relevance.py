@@ -28,6 +28,8 @@ class Relevance:
     def __init__(self, text: str) -> None:
         self._lines = text.lower().split("\n")
         self._has_origin = any(origin in text for origin in ORIGINS)
+        # Generated code may have thousands of statements on one line, which is then searched only once.
+        self._results: dict[tuple[int, int | None], bool] = {}
 
     def of_statement(self, node: ast.stmt) -> bool:
         """Return whether a statement without a block may have to do with files."""
@@ -48,8 +50,14 @@ class Relevance:
         return self._mentions_files(start, node.end_lineno)
 
     def _mentions_files(self, first_line: int, last_line: int | None) -> bool:
-        text = "\n".join(self._lines[first_line - 1 : last_line])
-        for word in _WORDS:
-            if word in text:
-                return True
-        return bool(_QUOTED_FILE_NAME.search(text))
+        lines = (first_line, last_line)
+        if lines not in self._results:
+            self._results[lines] = _has_words_for_files("\n".join(self._lines[first_line - 1 : last_line]))
+        return self._results[lines]
+
+
+def _has_words_for_files(text: str) -> bool:
+    for word in _WORDS:
+        if word in text:
+            return True
+    return bool(_QUOTED_FILE_NAME.search(text))

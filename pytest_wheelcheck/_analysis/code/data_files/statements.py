@@ -12,7 +12,7 @@ from typing import ClassVar, NamedTuple
 
 from ..parsing.conditions import last_name
 from ..parsing.guards import FILE_ERRORS, IMPORT_ERRORS, Guard, Guards
-from ..parsing.nodes import FunctionNode, import_bindings, module_as_written
+from ..parsing.nodes import TRY_STATEMENTS, FunctionNode, import_bindings, module_as_written
 from ..python_versions.pythons import KNOWN
 from .expressions import Expressions, Position, StepTable
 from .outline import OPAQUE, TOP_LEVEL, ClassBody, Protection, with_line
@@ -35,6 +35,14 @@ class PendingFunction(NamedTuple):
     node: FunctionNode
     variables: ChainMap[str, int]
     owner: str
+
+
+class _BeforeBranch(NamedTuple):
+    """The state to restore at the end of a block that may not run."""
+
+    variables: dict[str, int]
+    condition: int
+    cause: int
 
 
 class ModuleState:
@@ -178,18 +186,24 @@ class BlockReader:
 
     def _branch(self, condition: int, block: Sequence[ast.stmt]) -> dict[str, int]:
         """Read a block that may not run. Return the variables that it assigns, and restore their earlier values."""
-        variables = self._position.variables.maps[0]
-        before = dict(variables)
-        outer_condition, outer_cause = self._position.condition, self._cause
-        self._position.condition = self._table.both(outer_condition, condition)
-        self._cause = condition
+        before = self._enter_branch(condition)
         self.read(block)
-        self._position.condition, self._cause = outer_condition, outer_cause
-        if variables == before:
+        return self._leave_branch(before)
+
+    def _enter_branch(self, condition: int) -> _BeforeBranch:
+        before = _BeforeBranch(dict(self._position.variables.maps[0]), self._position.condition, self._cause)
+        self._position.condition = self._table.both(before.condition, condition)
+        self._cause = condition
+        return before
+
+    def _leave_branch(self, before: _BeforeBranch) -> dict[str, int]:
+        self._position.condition, self._cause = before.condition, before.cause
+        variables = self._position.variables.maps[0]
+        if variables == before.variables:
             return {}
-        changed = {name: step for name, step in variables.items() if before.get(name) != step}
+        changed = {name: step for name, step in variables.items() if before.variables.get(name) != step}
         variables.clear()
-        variables.update(before)
+        variables.update(before.variables)
         return changed
 
     def _merge(self, condition: int, first: dict[str, int], second: dict[str, int]) -> None:
@@ -207,11 +221,30 @@ class BlockReader:
         self._merge(OPAQUE, self._branch(condition, block), {})
 
     def _if(self, node: ast.If) -> None:
-        condition = self._expressions.step(node.test)
-        opposite = self._table.combine("not", condition)
-        changed_if_true = self._branch(condition, node.body)
+        """Read an `if` and its `elif` clauses. Recursion would overflow on a long chain, since each `elif` nests."""
+        outer_clauses = []
+        while True:
+            condition = self._expressions.step(node.test)
+            opposite = self._table.combine("not", condition)
+            changed_if_true = self._branch(condition, node.body)
+            if len(node.orelse) != 1 or type(node.orelse[0]) is not ast.If:
+                break
+            protection = _protection(self._module.guards[node.orelse[0]])
+            if protection is None:
+                break
+            outer_clauses.append((node, condition, changed_if_true, self._enter_branch(opposite)))
+            node, self._position.protection = node.orelse[0], protection
         changed_if_false = self._branch(opposite, node.orelse) if node.orelse else {}
+        self._end_if(node, condition, changed_if_true, changed_if_false)
+        for clause, condition, changed_if_true, before_else in reversed(outer_clauses):
+            self._end_if(clause, condition, changed_if_true, self._leave_branch(before_else))
+
+    def _end_if(
+        self, node: ast.If, condition: int, changed_if_true: dict[str, int], changed_if_false: dict[str, int]
+    ) -> None:
+        """Set the variables and the condition for the code after an `if`, from what its two branches assigned."""
         if _ends_in(node.body, _JUMPS):
+            opposite = self._table.combine("not", condition)
             self._continue_after_exit(opposite, changed_if_false, is_failure=_ends_in_failure(node.body))
         elif _ends_in(node.orelse, _JUMPS):
             self._continue_after_exit(condition, changed_if_true, is_failure=_ends_in_failure(node.orelse))
@@ -311,8 +344,8 @@ class BlockReader:
         ast.AsyncWith: _with,
         ast.ClassDef: _class,
         ast.If: _if,
-        ast.Try: _try,
         ast.Match: _match,
+        **dict.fromkeys(TRY_STATEMENTS, _try),
     }
 
 

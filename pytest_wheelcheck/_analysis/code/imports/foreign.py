@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ def foreign_imports(program: Program) -> Iterator[ForeignImport]:
     An import is yielded once for each way in which users run it, such as importing the package or running a script.
     """
     explained = set()
+    explains_failed_imports = cache(partial(_explains_failed_imports, program))
     for name, module, importer, statement in _imports_of_others(program):
         if (importer.name, name) in explained or program.is_shadowed(importer.name):
             continue
@@ -50,7 +52,7 @@ def foreign_imports(program: Program) -> Iterator[ForeignImport]:
         pythons = _unguarded_on(statement, program.pythons)
         if not pythons:
             continue
-        for route in _routes_to(program, importer, statement):
+        for route in _routes_to(program, importer, statement, explains_failed_imports):
             if affected := route.pythons & pythons:
                 yield ForeignImport(name, module, importer, statement.line, route._replace(pythons=affected))
 
@@ -110,7 +112,10 @@ def _import_name(program: Program, module: str) -> str | None:
     return None
 
 
-def _routes_to(program: Program, importer: Module, statement: Import) -> list[Route]:
+def _routes_to(
+    program: Program, importer: Module, statement: Import, explains_failed_imports: Callable[[str], bool]
+) -> list[Route]:
+    """Return the routes by which users reach an import unguarded. A script that explains failed imports is a guard."""
     """Return the ways in which users run an import statement with nothing to catch its failure."""
     usage = usage_of(program)
     if statement.guard.deferred:
@@ -118,21 +123,19 @@ def _routes_to(program: Program, importer: Module, statement: Import) -> list[Ro
         if usage.starts_a_script(importer.name, statement):
             return [Route(Exposure.SCRIPT, "", program.pythons)]
         return []
-    return [route for route in usage.routes(importer.name) if _is_unguarded(program, route)]
+    routes = []
+    for route in usage.routes(importer.name):
+        is_from_a_script = route.exposure == Exposure.SCRIPT and route.root in program.modules
+        if is_from_a_script and explains_failed_imports(route.root):
+            continue
+        if route.exposure > Exposure.UNLIKELY:
+            routes.append(route)
+    return routes
 
 
-def _is_unguarded(program: Program, route: Route) -> bool:
-    """Return whether users are likely to run a module in this way, and to get a traceback if an import fails.
-
-    They get none from a script that imports the wheel's own code in a `try`, and raises its own error or exits on
-    failure.
-    """
-    if route.exposure == Exposure.SCRIPT and route.root in program.modules:
-        for statement in program.imports(route.root):
-            if statement.guard.explains() and program.has(statement.module):
-                return False
-        return True
-    return route.exposure > Exposure.UNLIKELY
+def _explains_failed_imports(program: Program, module: str) -> bool:
+    """Return whether a module imports another of the wheel in a `try` that raises its own error if that fails."""
+    return any(statement.guard.explains() and program.has(statement.module) for statement in program.imports(module))
 
 
 def _unguarded_on(statement: Import, pythons: Pythons) -> Pythons:

@@ -66,6 +66,9 @@ class Conditions:
     def __init__(self) -> None:
         self.origins: dict[str, str] = {}
         self._flags: dict[str, ast.expr | None] = {}
+        # What the flags have been found to be, by name, version and depth. A flag may use another many times over.
+        self._flag_truths: dict[tuple[str, Python, int], bool | None] = {}
+        self._flag_values: dict[tuple[str, tuple[int, int, int], int], tuple[int, ...] | int | None] = {}
         # For each parameter whose name would suggest a topic, the lines of the functions that have it.
         self._parameter_lines: dict[str, set[int]] = {}
 
@@ -77,14 +80,21 @@ class Conditions:
 
     def note_import(self, node: ast.Import | ast.ImportFrom) -> None:
         self.origins.update(import_bindings(node))
+        self._forget_results()
 
     def note_assignment(self, name: str, value: ast.expr) -> None:
         """Record a flag. If it is assigned twice, its value is unknown."""
         self._flags[name] = None if name in self._flags else value
+        self._forget_results()
 
     def note_globals(self, node: ast.Global) -> None:
         """Record that a function may assign these names, so that their values are unknown."""
         self._flags.update(dict.fromkeys(node.names))
+        self._forget_results()
+
+    def _forget_results(self) -> None:
+        self._flag_truths.clear()
+        self._flag_values.clear()
 
     def value_of(self, name: str) -> ast.expr | None:
         """Return what a name is set to outside functions, if it is set just once."""
@@ -163,7 +173,10 @@ class Conditions:
                 last = self._compare(node, (*python, 99))
                 return first if first == last else None
             case ast.Name(name) if (flag := self._flags.get(name)) and depth < _DEEPEST_ALIAS:
-                if (answer := self.truth(flag, python, depth + 1)) is not None:
+                key = (name, python, depth)
+                if key not in self._flag_truths:
+                    self._flag_truths[key] = self.truth(flag, python, depth + 1)
+                if (answer := self._flag_truths[key]) is not None:
                     return answer
         name = last_name(node)
         if name in _TYPE_CHECKING:
@@ -194,7 +207,10 @@ class Conditions:
             case ast.Attribute(whole, "major" | "minor" as part) if self._value(whole, version, depth) == version:
                 return version[0] if part == "major" else version[1]
             case ast.Name(name) if (flag := self._flags.get(name)) and depth < _DEEPEST_ALIAS:
-                return self._value(flag, version, depth + 1)
+                key = (name, version, depth)
+                if key not in self._flag_values:
+                    self._flag_values[key] = self._value(flag, version, depth + 1)
+                return self._flag_values[key]
         major, minor, micro = version
         known: dict[str, tuple[int, ...] | int] = {
             _VERSION_INFO: version,

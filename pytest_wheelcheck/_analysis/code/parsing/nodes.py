@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+# `try ... except*` has a class of its own, with the same fields. Python 3.10 lacks it.
+TRY_STATEMENTS: tuple[type[ast.Try], ...] = (ast.Try, getattr(ast, "TryStar", ast.Try))
 
 
 def _types_of_parts() -> frozenset[type]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..parsing.guards import Guard, Guarded, Guards, Scope
 from ..parsing.names import Namespace, bound_by
-from ..parsing.nodes import import_bindings, parts_of
+from ..parsing.nodes import TRY_STATEMENTS, import_bindings, parts_of
 from .pythons import KNOWN
 from .standard import library
 from .version_requirement import VersionNeed
@@ -183,7 +183,7 @@ def _names_bound_by(node: ast.stmt) -> list[str]:
         return [name for name, _ in import_bindings(node)]
     if isinstance(node, ast.AnnAssign) and node.value is None:
         return []
-    if isinstance(node, ast.Try):
+    if isinstance(node, TRY_STATEMENTS):
         return [handler.name for handler in node.handlers if handler.name]
     return bound_by(node)
 
