@@ -7,7 +7,8 @@ import warnings
 
 from .._wheel.token_limit import TOO_MANY_TOKENS, has_too_many_tokens
 
-PARSE_ERRORS = (SyntaxError, ValueError, RecursionError)
+# The parser raises MemoryError when an expression is nested too deeply for its own stack.
+PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 def parse_script(text: str) -> ast.Module:

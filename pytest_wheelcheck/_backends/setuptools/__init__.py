@@ -310,7 +310,8 @@ class Setuptools(Backend):
         """Return an option that maps packages to patterns, such as package_data."""
         for value in self._values_outside_setup_cfg(option):
             if table := as_table(value):
-                return table
+                # In setup.py, a key may be any literal.
+                return {package: patterns for package, patterns in table.items() if isinstance(package, str)}
         return self.section(f"options.{option}")
 
     def _values_outside_setup_cfg(self, option: str) -> list[Any]:

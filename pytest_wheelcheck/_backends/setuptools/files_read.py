@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _DEEPEST_CALL = 4
+_MOST_CALLS = 2_000
 _OPENING_FUNCTIONS = ("open", "io.open", "codecs.open", "tokenize.open", "runpy.run_path", "run_path")
 _FILE_METHODS = ("read_text", "read_bytes", "open", "write_text", "write_bytes")
 # These functions return another spelling of the same path.
@@ -49,6 +50,7 @@ class _Tracer:
         self.written: set[str] = set()
         self._functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
         self._call_stack: list[str] = []
+        self._calls_followed = 0
 
     def run(self, nodes: Iterable[ast.AST], values: Values, *, is_guarded: bool) -> None:
         """Trace the nodes in order. `is_guarded` says that they may be skipped, or that their errors are caught."""
@@ -107,6 +109,9 @@ class _Tracer:
         """Follow a call into a function of the script, with its arguments as variables."""
         if function.name in self._call_stack or len(self._call_stack) >= _DEEPEST_CALL:
             return
+        self._calls_followed += 1
+        if self._calls_followed > _MOST_CALLS:
+            raise ValueError(f"it calls its own functions more than {_MOST_CALLS:,} times")
         parameters = [parameter.arg for parameter in function.args.args]
         # A nested function can use the variables of the function around it. For simplicity, every called function is
         # given its caller's variables, since a function that is not nested does not refer to them.
@@ -176,8 +181,8 @@ def _is_guard(node: ast.AST) -> bool:
         return "__name__" not in ast.unparse(node.test)
     if isinstance(node, ast.With):
         return any("suppress(" in ast.unparse(item) for item in node.items)
-    if isinstance(node, ast.Try):
-        return bool(node.handlers)
+    if getattr(node, "handlers", None):  # This is a `try` with `except` or `except*`.
+        return True
     return isinstance(node, (ast.IfExp, ast.BoolOp, ast.While, ast.For, ast.Match))
 
 

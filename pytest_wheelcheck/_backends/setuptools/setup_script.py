@@ -29,7 +29,7 @@ class SetupScript:
         try:
             self.tree = parse_script(text)
         except PARSE_ERRORS as error:
-            self._parse_error = str(error)
+            self._parse_error = str(error) or "it is nested too deeply"
         self._calls: list[ast.Call] = []
         self._assignments: dict[str, list[ast.expr]] = {}
         for node in ast.walk(self.tree):
@@ -122,36 +122,43 @@ class SetupScript:
         if len(calls) != 1:
             return []
         names: list[str] = []
-        for value in self._keyword_values(calls[0], "ext_modules"):
-            names += self._extensions_in(value, frozenset())
+        followed_variables = set()
+        stack = self._keyword_values(calls[0], "ext_modules")[::-1]
+        while stack:
+            node = stack.pop()
+            if isinstance(node, (ast.List, ast.Tuple)):
+                stack += reversed(node.elts)
+            elif isinstance(node, ast.Name) and node.id not in followed_variables and self._is_constant(node.id):
+                followed_variables.add(node.id)
+                stack += self._assigned(node.id)
+            elif isinstance(node, ast.Call) and _function_name(node) == "cythonize":
+                stack += node.args[:1]
+            elif isinstance(node, ast.Call) and _function_name(node) in ("Extension", "Pybind11Extension"):
+                # An extension without sources is only there to give the wheel a platform tag.
+                is_placeholder = self.argument(node, "sources", 1) in ([], ())
+                if not is_placeholder:
+                    names += strings_in([self.argument(node, "name", 0)])
         return names
-
-    def _extensions_in(self, node: ast.expr, followed: frozenset[str]) -> Iterator[str]:
-        """Yield the names of the extensions in an expression. `followed` has the variables seen, to stop cycles."""
-        parts: list[ast.expr] = []
-        if isinstance(node, (ast.List, ast.Tuple)):
-            parts = node.elts
-        elif isinstance(node, ast.Name) and node.id not in followed and self._is_constant(node.id):
-            parts = self._assigned(node.id)
-            followed = followed | {node.id}
-        elif isinstance(node, ast.Call) and _function_name(node) == "cythonize":
-            parts = node.args[:1]
-        elif isinstance(node, ast.Call) and _function_name(node) in ("Extension", "Pybind11Extension"):
-            # An extension without sources is only there to give the wheel a platform tag.
-            is_placeholder = self.argument(node, "sources", 1) in ([], ())
-            if not is_placeholder:
-                yield from strings_in([self.argument(node, "name", 0)])
-        for part in parts:
-            yield from self._extensions_in(part, followed)
 
     def _is_constant(self, name: str) -> bool:
         """Return whether a variable is assigned once, outside any condition, and no item is removed from it."""
         values = self._assigned(name)
-        top_level_values = [node.value for node in self.tree.body if isinstance(node, ast.Assign)]
-        if len(values) != 1 or values[0] not in top_level_values:
-            return False
-        removals = self.calls("remove", "pop", "clear")
-        return not any(ast.unparse(call.func).startswith(f"{name}.") for call in removals)
+        return len(values) == 1 and values[0] in self._top_level_values and name not in self._variables_with_removals
+
+    @cached_property
+    def _top_level_values(self) -> set[ast.expr]:
+        return {node.value for node in self.tree.body if isinstance(node, ast.Assign)}
+
+    @cached_property
+    def _variables_with_removals(self) -> set[str]:
+        names = set()
+        for call in self.calls("remove", "pop", "clear"):
+            owner = call.func
+            while isinstance(owner, ast.Attribute):
+                owner = owner.value
+            if isinstance(owner, ast.Name):
+                names.add(owner.id)
+        return names
 
     def _keyword_values(self, call: ast.Call, name: str) -> list[ast.expr]:
         return [value for key, value in self.keywords(call) if key == name]
@@ -164,8 +171,8 @@ def _entries(dictionary: ast.expr) -> Iterator[tuple[str, ast.expr]]:
     """Yield the keys and values of `{"key": value}` or `dict(key=value)`."""
     if isinstance(dictionary, ast.Dict):
         for key, value in zip(dictionary.keys, dictionary.values, strict=True):
-            if isinstance(key, ast.Constant):
-                yield str(key.value), value
+            if isinstance(key, ast.Constant) and isinstance(key.value, str):
+                yield key.value, value
     elif isinstance(dictionary, ast.Call) and _function_name(dictionary) == "dict":
         for keyword in dictionary.keywords:
             if keyword.arg:
