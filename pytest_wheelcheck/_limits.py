@@ -1,6 +1,7 @@
 """Limits on input, well above real wheels. docs/how-rules-decide.md lists them."""
 
 MEMBERS = 500_000
+NAME_LENGTH = 1_024
 UNPACKED_SIZE = 32 * 2**30
 METADATA_SIZE = 16 * 2**20
 RECORD_SIZE = 128 * 2**20

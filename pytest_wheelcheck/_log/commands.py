@@ -42,7 +42,7 @@ _RUST_FLAGS = re.compile(r"\brustc(?:\.exe)?['\"]? --crate-name (?!build_script)
 _CARGO_PROGRESS = re.compile(r"\s*(?:Compiling [\w-]+ v\d+\.\d|Finished .{1,80} target\(s\) in )")
 _RUST_TARGET_CPU = re.compile(r"target[-_]cpu=([\w-]+)")
 # automake's silent rules print a line such as "  CC  src/a.o" in place of a command.
-_SILENT_RULE = re.compile(r"\s*(?:CC|CXX|FC|F77) +(?:\S*/)?(?P<object>\S+\.l?o)")
+_SILENT_RULE = re.compile(r"\s*(?:CC|CXX|FC|F77) +(?:\S*/)?(?P<object>[^\s/]+\.l?o)")
 # ninja and make print a line such as "[1/9] Building C object src/a.c.o" in place of a command, or before it.
 _PROGRESS = re.compile(r"\] (?:Building|Compiling) [\w+]+ object (?:\S*[/\\])?(?P<object>\S+)")
 # A command's output file, as in " -o build/a.o" or " /Fobuild\a.obj".

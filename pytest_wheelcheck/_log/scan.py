@@ -354,7 +354,7 @@ class Scan:
         for ahead, line in self.lines.following(most):
             if ahead > last + 1 and not paragraphs:
                 break
-            if re.match(r"\s*(?:\d*\s*\|(?: |$)|\^[\^~_]*$)", line):  # quoted source
+            if re.match(r"\s*(?:(?:\d+\s*)?\|(?: |$)|\^[\^~_]*$)", line):  # quoted source
                 last = ahead
                 continue
             if deeper and indent(line) <= margin:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .facts import Diagnostic
 
 # The folders below which a path is the same in every build: an unpacked sdist's root, and an environment's packages.
-_BUILD_ROOT = r".*(?:^|/)(?:[^/]+-\d[^/]*|site-packages)/"
+_BUILD_ROOT = r"^(?:.*/)?(?:(?=[^/]+-\d)[^/]+|site-packages)/"
 
 
 class NumberedWarning(NamedTuple):

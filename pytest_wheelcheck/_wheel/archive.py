@@ -209,6 +209,8 @@ class Archive:
             except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError, OverflowError, struct.error) as error:
                 raise self._damaged(f"the zip directory is damaged: {error}") from None
         self._check_count(len(members))
+        for info in members:
+            check_name_length(self.path.name, info.orig_filename)
         unpacked = sum(info.file_size for info in members)
         if unpacked > _limits.UNPACKED_SIZE:
             raise past_limit(self.path.name, f"it unpacks to {human_size(unpacked)}", human_size(_limits.UNPACKED_SIZE))
@@ -244,6 +246,13 @@ class Archive:
 def past_limit(filename: str, fact: str, limit: str) -> WheelcheckError:
     """Return the error for an archive that is too large in some way. `fact` says how large it is."""
     return WheelcheckError(printable(f"{filename}: {fact}; the limit is {limit}"))
+
+
+def check_name_length(filename: str, member: str) -> None:
+    """Raise if a member's name is over the limit. The limit bounds the work of every pattern that reads names."""
+    if len(member) > _limits.NAME_LENGTH:
+        fact = f"the name that starts with {member[:60]!r} has {len(member):,} characters"
+        raise past_limit(filename, fact, f"{_limits.NAME_LENGTH:,}")
 
 
 def _raw_chunks(handle: BinaryIO, header: LocalHeader) -> Iterator[bytes]:

@@ -16,12 +16,12 @@ from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from .. import _globs, _limits
 from .._errors import WheelcheckError, hide_expected
 from .._text import human_size, printable
-from .archive import DamagedArchive, past_limit
+from .archive import DamagedArchive, check_name_length, past_limit
 from .metadata import Metadata
 from .sdistname import split_sdist_name
 
@@ -91,7 +91,7 @@ class SdistFile:
     def version(self) -> Version | None:
         if self.parsed_name:
             return self.parsed_name[1]
-        with suppress(InvalidVersion, DamagedArchive):
+        with suppress(ValueError, DamagedArchive):
             return Version(self.metadata.get("Version") or "")
         return None
 
@@ -197,6 +197,7 @@ class SdistFile:
         """Yield each entry with its digest and first bytes. Raise as soon as the archive is over a limit."""
         unpacked_size = kept_size = 0
         for position, (member, stream) in enumerate(self._open_entries()):
+            check_name_length(self.filename, member.stored)
             unpacked_size += member.size
             if position >= _limits.MEMBERS:
                 raise past_limit(self.filename, f"it has over {_limits.MEMBERS:,} members", f"{_limits.MEMBERS:,}")

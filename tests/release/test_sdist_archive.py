@@ -113,7 +113,7 @@ def test_an_unsafe_member(packed, member):
     assert only(packed(more=[member]), "unsafe-path").paths == (member.name,)
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MEMBERS", 3), ("UNPACKED_SIZE", 10_000)])
+@pytest.mark.parametrize(("limit", "value"), [("MEMBERS", 3), ("UNPACKED_SIZE", 10_000), ("NAME_LENGTH", 20)])
 def test_a_limit_is_an_error_and_no_verdict(packed, monkeypatch, limit, value):
     monkeypatch.setattr(_limits, limit, value)
     assert "the limit is" in refuses(packed({"noise": NOISE}).check)

@@ -89,7 +89,11 @@ def test_memory_does_not_grow_with_a_member(tmp_path):
 
 @pytest.mark.parametrize(
     ("limit", "value", "said"),
-    [("MEMBERS", 3, "it has 5 members; the limit is 3"), ("UNPACKED_SIZE", 10, "the limit is 10 B")],
+    [
+        ("MEMBERS", 3, "it has 5 members; the limit is 3"),
+        ("UNPACKED_SIZE", 10, "the limit is 10 B"),
+        ("NAME_LENGTH", 20, "characters; the limit is 20"),
+    ],
 )
 def test_an_archive_past_a_limit_is_refused(made, monkeypatch, limit, value, said):
     monkeypatch.setattr(_limits, limit, value)

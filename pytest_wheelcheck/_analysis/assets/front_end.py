@@ -272,7 +272,7 @@ def _target(referrer: str, url: str) -> str | None:
     path = stylesheets.relative_path(url[1:] if is_from_root else url)
     if not path or not path.lower().endswith(_FOR_A_BROWSER):
         return None
-    has_placeholder = re.search(r"[%\\]|__\w+__/|\[\[", path)
+    has_placeholder = re.search(r"[%\\]|__\w{1,100}__/|\[\[", path)
     if has_placeholder or url.startswith(_COMPUTED_URLS):
         return None
     folder = _site_root(referrer, path) if is_from_root else posixpath.dirname(referrer)

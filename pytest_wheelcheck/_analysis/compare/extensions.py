@@ -59,7 +59,7 @@ def _cython_modules(wheel: WheelFile, source: SourceTree) -> list[str]:
     files = {path: source_path for path, source_path in source.files_of(wheel).items() if path.endswith(".pyx")}
     included = set()
     for code in source.read_each(files.values()):
-        included.update(re.findall(r"""(?m)^[ \t]*include\s+['"].*?(\w+)\.pyx""", code.decode("latin-1")))
+        included.update(re.findall(r"""(?m)^[ \t]*include\s+['"].*?\b(\w+)\.pyx""", code.decode("latin-1")))
     modules = []
     for path in files:
         stem = path.removesuffix(".pyx")

@@ -23,7 +23,7 @@ from . import file_roles, ignored
 from .source import SourceTree
 
 _GENERATED_NAME = (
-    r"_*(\w+_)?(version|revision|build_?(info|meta|config))_*\.(pyi?|txt|json)|VERSION|__config__\.py"
+    r"(\w*_)?(version|revision|build_?(info|meta|config))_*\.(pyi?|txt|json)|VERSION|__config__\.py"
     r"|.+_pb2(_grpc)?\.pyi?|(\w*(parse|lex|yacc)_?tab|ui_\w+|\w+_(ui|rc))\.py|.+\.(mo|qm|exe|wasm|pc|min\.js|min\.css)"
 )
 _NATIVE_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".rs", ".pyx", ".zig", ".go", ".f90")

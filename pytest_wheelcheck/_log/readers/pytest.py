@@ -27,7 +27,7 @@ def _started(scan: Scan, match: Match[str]) -> bool:
 
 @reader.on(r"=+ (?:\d|no tests).{0,200} in [\d.]+ ?s")
 @reader.on(r"\d+ (?:passed|failed|error|skipped|warning).{0,200} in [\d.]+ ?s")
-@reader.on(r"FAILED \((?:failures|errors)=|OK(?: \(\w+.*\))?$")  # unittest
+@reader.on(r"FAILED \((?:failures|errors)=|OK(?: \(\w.*\))?$")  # unittest
 def _finished(scan: Scan, match: Match[str]) -> None:
     """End the side task for tests at the final line of pytest or unittest."""
     if scan.side_task != "tests":

@@ -190,7 +190,7 @@ def _annotation(scan: Scan, match: Match[str]) -> None:
         scan.report("warning", "backend", match["message"])
 
 
-@reader.on(r"> \[[^\]]*\d+/\d+\] RUN ")
+@reader.on(r"> \[[^\]]*\d/\d+\] RUN ")
 def _repeated_tail(scan: Scan, match: Match[str]) -> None:
     """Skip docker's repetition of a failed step's last lines, if the cause of the failure is already known."""
     if scan.build.outcome == "failed" and scan.build.has_specific_cause:

@@ -24,9 +24,9 @@ from .text import CannotEdit, with_final_newline, with_item_replaced, with_one_r
 
 _WIDEST_LINE = 88
 # This matches a line of a list with one entry and a comment. The groups are the indentation and the comment.
-_COMMENTED_ENTRY = r"""(?m)^([ \t]*)(?:"[^"\n]*"|'[^'\n]*'|\{.*\})[ \t]*,?[ \t]*(#.*)"""
+_COMMENTED_ENTRY = r"""(?m)^([ \t]*)(?:"[^"\n]*"|'[^'\n]*'|\{.*\})[ \t]*(?:,[ \t]*)?(#.*)"""
 # This matches a line of a list with one string, which is the group, and perhaps a comment.
-_LINE_OF_A_STRING = r'(?m)^[ \t]*("(?:[^"\\\n]|\\.)*")[ \t]*,?[ \t]*(?:#.*)?\n'
+_LINE_OF_A_STRING = r'(?m)^[ \t]*("(?:[^"\\\n]|\\.)*")[ \t]*(?:,[ \t]*)?(?:#.*)?\n'
 # This matches the lines below a heading, up to the last one that is neither a comment nor empty.
 _BODY_OF_A_TABLE = r"(?:(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#\[].*(?:\n|\Z))*"
 _HEADING = r"(?m)^[ \t]*\[.*\n"
