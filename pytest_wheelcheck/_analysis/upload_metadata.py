@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import packaging.metadata
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 from trove_classifiers import classifiers
 
 from .._text import did_you_mean
@@ -45,7 +45,7 @@ def refusals(metadata: Metadata) -> Iterator[Refusal]:
 
 
 def local_version(metadata: Metadata) -> Iterator[Refusal]:
-    with suppress(InvalidVersion):
+    with suppress(ValueError):
         version = Version(metadata.get("Version") or "")
         if version.local:
             yield Refusal(

@@ -11,7 +11,7 @@ from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 
 from .._text import listing
 from .._wheel.environments import LINUX, Environment
-from .._wheel.metadata import Metadata
+from .._wheel.metadata import Metadata, has_overlong_number
 
 # These map each field to its name in packaging.metadata. A field that is newer than the declared Metadata-Version is
 # not reported, since backends have written such files for years and installers read them.
@@ -39,6 +39,7 @@ _LATER_FIELD = re.compile(
     r"^(Requires-Dist|Requires-Python|Provides-Extra|Classifier|License-File|Project-URL|Home-page|Author): ",
     re.MULTILINE,
 )
+_WITH_VERSIONS = ("version", "requires_python", "requires_dist")
 _START_OF_QUOTATION = re.compile(r"^(```|~~~|Metadata-Version:)", re.MULTILINE)
 
 
@@ -115,6 +116,8 @@ def _requirement_faults(metadata: Metadata) -> Iterator[str]:
 
 def value_fault(attribute: str, value: str | list[str]) -> str | None:
     """Return why packaging refuses this value for the field that it calls `attribute`, or None."""
+    if attribute in _WITH_VERSIONS and has_overlong_number(str(value)):
+        return "it has a number that is too long for Python to read"
     raw: Any = {attribute: value}
     try:
         # packaging validates a field when it is first read.

@@ -20,6 +20,21 @@ if TYPE_CHECKING:
     from pkginfo import Distribution
 
 SCRIPT_GROUPS = ("console_scripts", "gui_scripts")
+# Python refuses to convert a longer number, so packaging raises a plain ValueError when it compares such a version.
+_OVERLONG_NUMBER = re.compile(r"(?<!\d)\d{4301}")
+
+
+def has_overlong_number(text: str) -> bool:
+    return bool(_OVERLONG_NUMBER.search(text))
+
+
+def parse_requires_python(text: str) -> SpecifierSet | None:
+    """Return the versions that a value of Requires-Python allows, or None if the value is invalid."""
+    if has_overlong_number(text):
+        return None
+    with suppress(InvalidSpecifier):
+        return SpecifierSet(text)
+    return None
 
 
 class Headers(TextFile):
@@ -56,6 +71,8 @@ class Metadata(Headers):
         """Every Requires-Dist that parses, including the requirements of extras."""
         requirements = []
         for text in self.get_all("Requires-Dist"):
+            if has_overlong_number(text):
+                continue
             with suppress(InvalidRequirement, RecursionError):
                 requirements.append(Requirement(" ".join(text.split())))
         return tuple(requirements)
@@ -63,9 +80,7 @@ class Metadata(Headers):
     @cached_property
     def requires_python(self) -> SpecifierSet | None:
         """Requires-Python: an empty set if the field is absent, or None if the field does not parse."""
-        with suppress(InvalidSpecifier):
-            return SpecifierSet(self.get("Requires-Python") or "")
-        return None
+        return parse_requires_python(self.get("Requires-Python") or "")
 
     @cached_property
     def extras(self) -> frozenset[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from packaging.tags import Tag, parse_tag
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from .. import _globs, _limits
 from .._errors import hide_expected
@@ -52,7 +52,7 @@ class WheelFile:
     def version(self) -> Version | None:
         if self.parsed_name:
             return self.parsed_name.version
-        with suppress(InvalidVersion):
+        with suppress(ValueError):
             return Version(self.metadata.get("Version") or "")
         return None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from .imports import projects
 from .imports.statements import Import, absolute
@@ -46,7 +46,7 @@ def stale(program: Program) -> Iterator[VersionAttribute]:
             continue
         try:
             release = attribute.release
-        except InvalidVersion:
+        except ValueError:
             continue
         if release != Version(wheel.version.base_version):
             yield attribute

@@ -9,7 +9,7 @@ from email.parser import BytesHeaderParser
 from itertools import chain
 from pathlib import Path
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from ..._backends import possible_backends
 from ..._wheel.archive import DamagedArchive
@@ -30,7 +30,7 @@ def other_version(path: Path, source: SourceTree, built: Version, wheel: WheelFi
     """
     in_module = _in_version_module(source, wheel) if wheel else ()
     for text in chain(_declared_versions(path, source), in_module):
-        with suppress(InvalidVersion):
+        with suppress(ValueError):
             declared = Version(text)
             if not any(declared.release):
                 return None  # 0.0.0 is a placeholder, which a plugin of the backend replaces.
@@ -96,7 +96,7 @@ def _in_version_module(source: SourceTree, wheel: WheelFile) -> Iterator[str]:
             continue
         if kinds_of(path) & Kind.VENDORED:
             continue
-        with suppress(OSError, InvalidVersion, DamagedArchive):
+        with suppress(OSError, ValueError, DamagedArchive):
             in_wheel = wheel.archive.read(wheel.layout.site[path])
             in_source = source.read(source_path)
             if in_wheel != in_source and Version(_version_in(in_wheel)) == wheel.version:

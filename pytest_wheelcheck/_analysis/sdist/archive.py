@@ -8,7 +8,7 @@ from __future__ import annotations
 import posixpath
 from contextlib import suppress
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from ..._wheel.sdistfile import SdistFile
 
@@ -32,7 +32,7 @@ def filename_for_the_index(sdist: SdistFile) -> str:
     The version must be spelt as in PKG-INFO: 1.0 does not match 1.0.0.
     """
     version = sdist.version
-    with suppress(InvalidVersion):
+    with suppress(ValueError):
         declared = Version(sdist.metadata.get("Version") or "")
         if declared == version:
             version = declared

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from ..._errors import WheelcheckError, hide_expected
 from ..._log.facts import LoggedBuild
@@ -92,5 +92,5 @@ def _version(name: str, printed: str | None) -> Version:
     numbers = re.match(r"v?(\d{1,20}(?:\.\d{1,20})*)", printed or "")
     try:
         return Version(numbers[1] if numbers else "")
-    except InvalidVersion:
+    except ValueError:
         raise WheelcheckError(printable(f"{name} was found, but the log gives no version to compare")) from None

@@ -17,7 +17,7 @@ from ..._finding import Severity
 from ..._text import listing
 from ..._wheel.layout import split_dist_info
 from ..._wheel.licences import is_licence_name, licence_path
-from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint
+from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint, has_overlong_number
 from ..._wheel.pythons import is_taken_by_some_python
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.tags import parse_platform
@@ -142,6 +142,8 @@ def _is_between_releases(evidence: Evidence, sdist_version: Version) -> bool:
 def comparable_version(value: str) -> str:
     """Normalise a version, so that its spellings in METADATA, a file name and a folder name compare equal."""
     # Old tools wrote '_' for the '+' and '!' of a version in file and folder names.
+    if has_overlong_number(value):
+        return value
     canonical = canonicalize_version(value.replace("_", "+", 1))
     return re.sub(r"[^a-z0-9]+", ".", canonical.lower())
 

@@ -15,7 +15,7 @@ from ..._analysis.secrets import (
 )
 from ..._mending.wanted_change import DROP_FROM_SDIST
 from ..._wheel.litter import Litter, litter_of
-from ..._wheel.metadata import Metadata
+from ..._wheel.metadata import Metadata, has_overlong_number
 from ..rule import Inconclusive, Problem, Rule, SdistEvidence, about, for_sdists
 from ..sdist_clutter import all_names, is_litter, secrets_by_kind, severity_of_clutter
 from . import archive, litter, upload
@@ -47,8 +47,8 @@ def metadata_invalid(evidence: SdistEvidence) -> Iterator[Problem]:
 def name_version_mismatch(evidence: SdistEvidence) -> Iterator[Problem]:
     sdist, declared = evidence.sdist, _pkg_info(evidence)
     name, version = declared.get("Name"), declared.get("Version")
-    if not (name and version):
-        return  # metadata-invalid reports the absent field.
+    if not (name and version) or has_overlong_number(version):
+        return  # metadata-invalid reports the field.
     in_filename = (sdist.name, canonicalize_version(str(sdist.version)))
     in_pkg_info = (canonicalize_name(name), canonicalize_version(version))
     if sdist.parsed_name is None:

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import BuildTag, parse_wheel_filename
 from packaging.version import Version
 
 from ..._disk import file_hash
 from ..._errors import NoCounterpart, WheelcheckError, hide_expected
 from ..._text import listing, printable
+from ..._wheel.metadata import parse_requires_python
 from ..._wheel.pythons import allows
 from ..._wheel.tags import tag_text
 from .. import cache
@@ -184,9 +183,7 @@ def _is_pinned(requirement: Requirement) -> bool:
 
 def _allows(published: Published, python: tuple[int, ...]) -> bool:
     """Return whether a file's Requires-Python allows a version. An invalid Requires-Python allows every version."""
-    with suppress(InvalidSpecifier):
-        return allows(SpecifierSet(published.requires_python), python)
-    return True
+    return allows(parse_requires_python(published.requires_python), python)
 
 
 def unreachable(what: str, result: SearchResult) -> WheelcheckError:
