@@ -8,13 +8,14 @@ from functools import partial
 
 import pytest
 from elftools.elf.elffile import ELFFile
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import Binary, Wheel
 from pytest_wheelcheck._wheel import binaries as _binaries
 from pytest_wheelcheck._wheel.stream import MemberStream
 from support.binaries import ELF_MACHINES, PE_MACHINES, compile_c, describe, elf, fat, macho, pe, wasm
+from support.examples import examples
 from support.other_readers import assert_agrees, assert_symbols_agree
 from support.wheels import make_wheel
 
@@ -117,7 +118,7 @@ def test_tables_appended_after_the_section_headers_cost_no_second_pass():
     assert _binaries.describe("x", stream).needed == ("libx.so",)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=400)
+@examples(400)
 @given(
     st.sampled_from(SAMPLES),
     st.lists(st.tuples(st.integers(4, 700), st.sampled_from([b"\xff" * 4, bytes(4)]) | st.binary(max_size=4))),
@@ -140,7 +141,7 @@ BUILDERS = {
 }
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@examples(60)
 @given(st.sampled_from(sorted(BUILDERS)), NAMES)
 def test_symbols_read_back_as_they_were_written(kind, names):
     imports, exports = names[::2], names[1::2]

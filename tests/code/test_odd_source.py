@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import Wheel
@@ -39,6 +39,8 @@ ODD = {
     "chained": b"x = __file__" + b"+a" * 3_000 + b"\ny = Path(__file__)" + b".a" * 115 + b"\n",
     "cls in a class body": b"class A:\n    for cls in (B, C):\n        cls.path = 'a.txt'\n",
     "self in a class body": b"def f(self):\n    class A:\n        self.path = 'a.txt'\n",
+    "huge number": b"template = 0x" + b"f" * 5_000 + b"\n",
+    "huge version": b"__version__ = '" + b"9" * 5_000 + b"'\n",
     "circular": b"a = b\nb = a\nc = Path(__file__) / a\ndef f(x):\n    return f(c / x)\n",
 }
 
@@ -48,12 +50,14 @@ def test_odd_code_hides_no_fault_of_another_module(tmp_path, code):
     assert fired(tmp_path, FAULTS + b"import demo.odd", {"demo/odd.py": code}) == sorted(RULES)
 
 
-@pytest.mark.parametrize("name", ["latin-1", "warns", "circular", "cls in a class body", "self in a class body"])
+@pytest.mark.parametrize(
+    "name",
+    ["latin-1", "warns", "huge number", "huge version", "circular", "cls in a class body", "self in a class body"],
+)
 def test_odd_code_that_compiles_is_read_to_its_end(tmp_path, name):
     assert fired(tmp_path, ODD[name] + FAULTS) == sorted(RULES)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(st.lists(st.sampled_from(PIECES), max_size=40))
 def test_no_text_upsets_the_rules(tmp_path_factory, pieces):
     files = {"demo/odd.py": "".join(pieces)}
@@ -65,6 +69,7 @@ REPEATED = {
     "guarded imports": "try:\n    import demo.gone\nexcept ImportError:\n    pass\n",
     "in a function": "    from . import gone{0}\n",
     "paths": "p{0} = Path(__file__).parent / 'a{0}.json'\n",
+    "tested paths": "    if os.path.exists(__file__ + '/../a{0}.json'): open(__file__ + '/../b{0}.json')\n",
     "one line": "import six; __file__; main(",
     "open brackets": "import demo.gone{0} (\n",
     "open strings": "import six '\\\n",
@@ -91,6 +96,22 @@ def test_time_grows_no_faster_than_the_file(tmp_path, line):
         return time.process_time() - start
 
     assert seconds(4_000) < 24 * seconds(500) + 0.5
+
+
+@pytest.mark.parametrize(
+    ("first", "flag", "test"),
+    [
+        ("sys.version_info > (3, 9)", "{0} and {0} and {0} and {0}", "{0}"),
+        ("sys.version_info", "({0}[0], {0}[0], {0}[0], {0}[0])", "{0} > (3,)"),
+    ],
+)
+def test_a_flag_that_repeats_another_is_worked_out_once(tmp_path, first, flag, test):
+    def calls(levels):
+        flags = "".join(f"v{level + 1} = {flag.format(f'v{level}')}\n" for level in range(levels))
+        return calls_made_by(fired, tmp_path, f"import sys\nv0 = {first}\n{flags}if {test.format(f'v{levels}')}: pass")
+
+    calls(1)  # The first check imports the rules.
+    assert calls(6) < 2 * calls(3)
 
 
 def test_a_long_chain_of_modules_is_followed_to_its_end(tmp_path):

@@ -3,10 +3,11 @@
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck._analysis.description_links import broken_addresses
+from support.examples import examples
 from support.wheels import findings, make_wheel
 
 VERSION = "from importlib.metadata import PackageNotFoundError, version\n"
@@ -118,7 +119,7 @@ def test_an_example_may_import_a_name_that_the_package_sets(tmp_path, init):
 PIECES = ["```", "\n", "# ", "===\n", "from demo import ", "import demo", "<![", "<!--", "<img src=", *".,a()[]!>` "]
 
 
-@settings(max_examples=30)
+@examples(30)
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_no_text_hides_the_example_before_it(tmp_path_factory, text):
     path = described(tmp_path_factory.getbasetemp() / "described", f"import demo.forms\n\n[a](a.md)\n\n{text}")

@@ -1,7 +1,8 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
+from support.examples import examples
 from support.wheels import findings, make_wheel
 
 TYPED = {"demo/__init__.py": "", "demo/py.typed": ""}
@@ -102,7 +103,7 @@ def test_an_extension_of_a_typed_package_needs_a_stub(tmp_path, files, is_noted)
 PIECES = ["from ", "import ", "demo", "def f(", "class A", "type ", "# coding: ", "\ufeff", *".*():[] \\\n\r\f\0"]
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_no_text_in_one_stub_hides_the_fault_of_another(tmp_path_factory, text):
     files = {"demo/__init__.py": "", "demo/py.typed": "", "demo/a.pyi": "import demo.gone", "demo/b.pyi": text}

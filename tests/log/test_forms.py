@@ -6,14 +6,12 @@ import pickle
 import threading
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import BuildLog, WheelcheckError, _limits
 from pytest_wheelcheck._log.decode import decoded
 from support.logs import COPIES, DECORATIONS, ENCODINGS, SAMPLES, explain_failure, facts, sample, succeeded
-
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 TEXTS = {name: sample(name).text for name in SAMPLES}
 LINES = sorted({line for text in TEXTS.values() for line in text.splitlines()})
@@ -34,7 +32,6 @@ def read(tmp_path_factory):
     return read
 
 
-@seeded
 @given(st.sampled_from(list(TEXTS)), st.sets(st.sampled_from(list(DECORATIONS))), st.sampled_from(list(ENCODINGS)))
 def test_wrapping_leaves_the_facts_and_line_numbers_unchanged(read, name, decorations, encoding):
     # In cp1252, pip's multiplication sign and a no-break space together are a valid letter of UTF-8.
@@ -127,7 +124,6 @@ PIECES = [
 ]
 
 
-@seeded
 @given(
     st.lists(st.sampled_from(PIECES), min_size=1, max_size=6),
     st.sampled_from([0, 3000]),
@@ -165,7 +161,6 @@ def test_text_is_the_clean_log(read):
     assert read(DECORATIONS["actions"](DECORATIONS["colour"](succeeded("a.c")))).text == succeeded("a.c")
 
 
-@seeded
 @given(st.binary() | st.binary().map(b"\x1f\x8b\x08".__add__) | st.binary().map(b"\xff\xfe".__add__))
 def test_any_bytes_give_facts_or_our_own_error(read, data):
     try:
@@ -174,7 +169,6 @@ def test_any_bytes_give_facts_or_our_own_error(read, data):
         assert data.startswith((b"\x1f\x8b", b"PK"))
 
 
-@seeded
 @given(st.lists(st.sampled_from(LINES) | st.text(max_size=20), max_size=40), st.sampled_from(["\n", " ", "\r"]))
 def test_any_lines_in_any_order_give_consistent_facts(lines, separator):
     log = BuildLog.from_text(separator.join(lines))

@@ -1,13 +1,13 @@
 """stdout and stderr each keep their order, and arrive in any order between them."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import BuildLog, WheelcheckError
+from support.examples import examples
 from support.logs import part_for
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 turns = st.lists(st.integers(0, 12), max_size=40)  # how many lines each stream gives before the other goes on
 
 
@@ -117,14 +117,14 @@ FRONT_ENDS = {
 
 
 @pytest.mark.parametrize("front_end", FRONT_ENDS)
-@seeded
+@examples(200)
 @given(turns)
 def test_a_build_keeps_its_output(front_end, turns):
     assert_each_has_its_own(interleaved(FRONT_ENDS[front_end]("ebb"), turns), ["ebb"])
 
 
 @pytest.mark.parametrize("front_end", FRONT_ENDS)
-@seeded
+@examples(200)
 @given(turns, turns)
 def test_each_of_cibuildwheels_builds_keeps_its_output(front_end, first, second):
     lines = FRONT_ENDS[front_end]
@@ -133,7 +133,7 @@ def test_each_of_cibuildwheels_builds_keeps_its_output(front_end, first, second)
 
 
 @pytest.mark.parametrize("front_end", FRONT_ENDS)
-@seeded
+@examples(200)
 @given(turns)
 def test_a_warning_that_outlasts_cibuildwheels_headings_is_no_pass(front_end, turns):
     lines = [*FRONT_ENDS[front_end]("ebb"), "1Repairing wheel...", "1\u2713 cp312-win_amd64 finished in 9s"]
@@ -144,7 +144,7 @@ def test_a_warning_that_outlasts_cibuildwheels_headings_is_no_pass(front_end, tu
 
 
 @pytest.mark.parametrize("front_end", ["pip", "build"])
-@seeded
+@examples(200)
 @given(turns)
 def test_stderr_that_lags_into_the_test_step_stays_with_the_build(front_end, turns):
     repaired = wheel_of("ebb").replace("linux", "manylinux_2_28")
@@ -165,13 +165,13 @@ def test_stderr_that_lags_into_the_test_step_stays_with_the_build(front_end, tur
     part.assert_no_warnings(allow=["in ebb"])
 
 
-@seeded
+@examples(200)
 @given(turns)
 def test_each_project_of_one_pip_run_keeps_its_output(turns):
     assert_each_has_its_own(interleaved(pip_wheel("ebb", "flow"), turns), ["ebb", "flow"])
 
 
-@seeded
+@examples(200)
 @given(turns)
 def test_a_failed_build_keeps_its_cause(turns):
     lines = [

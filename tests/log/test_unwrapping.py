@@ -4,13 +4,12 @@ import re
 import textwrap
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import BuildLog
+from support.examples import examples
 from support.logs import facts, pip_run, sample, succeeded
-
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
 CACHE = "/var/cache/builder/sdists/tide/2.0/a1b2c3d4e5f6a7b8c9d0/src/vendor/harbour"
 OUTPUT = f"""\
@@ -103,7 +102,7 @@ PREFIXES = [
 ]
 
 
-@seeded
+@examples(60)
 @given(st.sampled_from(PREFIXES), st.sampled_from(["build-cython", "pip-two-projects", "build-meson", "build-nvcc"]))
 def test_a_prefix_leaves_the_text_unchanged(prefix, name):
     lines = sample(name).text.splitlines()
@@ -122,7 +121,7 @@ def test_what_only_quotes_a_builds_lines_is_no_prefix(prefix):
     assert BuildLog.from_text(text).text == text
 
 
-@seeded
+@examples(60)
 @given(st.integers(70, 200), st.sampled_from([("\u00d7", "├─▶", "╰─▶"), ("x", "|->", "`->")]))
 def test_uvs_wrapping_leaves_the_facts_unchanged(width, marks):
     whole, wrapped = BuildLog.from_text(uv_report(OUTPUT)), BuildLog.from_text(uv_report(OUTPUT, width, marks))
@@ -130,7 +129,7 @@ def test_uvs_wrapping_leaves_the_facts_unchanged(width, marks):
     assert facts(wrapped) == facts(whole)
 
 
-@seeded
+@examples(60)
 @given(st.integers(22, 120))
 def test_powershells_wrapping_leaves_the_facts_unchanged(width):
     stdout, stderr = pip_report(OUTPUT)
