@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from ..parsing.conditions import last_name
 from ..parsing.nodes import arguments_of
-from .outline import OPAQUE, Operation, PathStep, Protection, Use, UseKind
+from .outline import OPAQUE, Operation, PathStep, Protection, StepId, Use, UseKind
 from .values import MOST_ALTERNATIVES, OMITTED
 
 _LONGEST_TEXT = 160
@@ -31,27 +31,30 @@ class StepTable:
     """The steps of one module, without duplicates, and the templates and static files that it names."""
 
     def __init__(self) -> None:
-        self._numbers: dict[tuple[Operation, str, tuple[int, ...]], int] = {("opaque", "", ()): OPAQUE}
+        self._ids: dict[tuple[Operation, str, tuple[StepId, ...]], StepId] = {("opaque", "", ()): OPAQUE}
         self.templates: list[tuple[str, int]] = []
         self.static_files: list[tuple[str, int]] = []
 
-    def add(self, operation: Operation, text: str = "", *inputs: int) -> int:
-        """Return the number of a step, and add the step if it is new."""
-        return self._numbers.setdefault((operation, text, inputs), len(self._numbers))
+    def add(self, operation: Operation, text: str = "", *inputs: StepId) -> StepId:
+        """Return the id of a step, and add the step if it is new."""
+        return self._ids.setdefault((operation, text, inputs), len(self._ids))
 
     def steps(self) -> list[PathStep]:
-        return list(map(PathStep._make, self._numbers))
+        return list(map(PathStep._make, self._ids))
 
-    def combine(self, operation: Operation, *inputs: int) -> int:
-        """Add a step that has no text, and return its number. If all the inputs are opaque, return OPAQUE instead."""
+    def combine(self, operation: Operation, *inputs: StepId) -> StepId:
+        """Add a step that applies an operation to other steps, and return its id.
+
+        If every input is OPAQUE, which means that its value is not tracked, the result is OPAQUE and nothing is added.
+        """
         return self.add(operation, "", *inputs) if any(inputs) else OPAQUE
 
-    def choose(self, condition: int, first: int, second: int) -> int:
+    def choose(self, condition: StepId, first: StepId, second: StepId) -> StepId:
         """Return the step for `first if condition else second`."""
         return first if first == second else self.add("choose", "", condition, first, second)
 
-    def both(self, first: int, second: int) -> int:
-        """Return the step for `first and second`. An opaque condition is left out."""
+    def both(self, first: StepId, second: StepId) -> StepId:
+        """Return the id of the condition `first and second`. If one is OPAQUE (unknown), return the other alone."""
         if first and second:
             return self.add("and", "", first, second)
         return first or second
@@ -76,30 +79,30 @@ class StepTable:
 
 @dataclass
 class Position:
-    """The state at the statement that is being read.
+    """What is known at the statement that is being read.
 
-    variables: the step that each variable holds, with one map for each scope and the innermost first.
-    uses: the uses of the function so far.
-    The other fields are copied into each `Use`, which describes them.
+    variables: for each variable, the expression last assigned to it. There is one map per scope, innermost first.
+    uses: the calls, returns, raises and stored values found so far in the current function.
+    condition, try_line, handled_try_line, protection: the enclosing `if` and `try` statements, as `Use` describes.
     """
 
-    variables: ChainMap[str, int]
+    variables: ChainMap[str, StepId]
     uses: list[Use] = field(default_factory=list)
-    condition: int = OPAQUE
+    condition: StepId = OPAQUE
     try_line: int = 0
     handled_try_line: int = 0
     protection: Protection = ""
 
 
 class Expressions:
-    """Reads the expressions of one function, and records each call among them as a use."""
+    """Converts the expressions of one function to rows of a `StepTable`, and records each call as a `Use`."""
 
     def __init__(self, table: StepTable, position: Position) -> None:
         self._table = table
         self._position = position
 
-    def step(self, node: ast.expr | None) -> int:
-        """Add the steps of an expression, and return the number of the one that is its value."""
+    def step(self, node: ast.expr | None) -> StepId:
+        """Add an expression and its parts to the table, and return its id, or OPAQUE if its value is not tracked."""
         table = self._table
         # Nearly all nodes are of these kinds, and a test of the type is several times faster than a pattern.
         if type(node) is ast.Name:
@@ -146,14 +149,17 @@ class Expressions:
                 self.add_use("return", self.step(value), node.lineno)
         return OPAQUE
 
-    def add_use(self, kind: UseKind, step: int, line: int) -> None:
-        """Record a use of a step at the current position, unless the step is opaque."""
+    def add_use(self, kind: UseKind, step: StepId, line: int) -> None:
+        """Record that the current statement calls, stores or returns an expression, or raises if it is true.
+
+        Nothing is recorded for OPAQUE, the id of all the expressions whose values are not tracked.
+        """
         if step:
             at = self._position
             at.uses.append(Use(kind, step, line, at.condition, at.try_line, at.handled_try_line, at.protection))
 
-    def bind(self, target: ast.expr | None, step: int) -> None:
-        """Assign a step to a variable, or its items to a tuple of variables."""
+    def bind(self, target: ast.expr | None, step: StepId) -> None:
+        """Record the assignment of the expression `step` to a variable. For `a, b = pair`, each name gets its item."""
         if isinstance(target, ast.Name):
             self._position.variables[target.id] = step
         elif isinstance(target, ast.Tuple | ast.List):
@@ -166,23 +172,25 @@ class Expressions:
         elif isinstance(target, ast.Starred):
             self.bind(target.value, OPAQUE)
 
-    def _variable(self, name: str) -> int:
+    def _variable(self, name: str) -> StepId:
         for variables in self._position.variables.maps:
             if name in variables:
                 return variables[name]
         return OPAQUE if name in _WITHOUT_PATHS else self._table.add("free", name)
 
-    def _constant(self, value: object) -> int:
+    def _constant(self, value: object) -> StepId:
+        """Return the id of a literal, or OPAQUE if the literal can be neither part of a path nor an index."""
         if isinstance(value, str):
             # A long string, or one with several spaces, is a message and not a path.
             is_name = len(value) <= _LONGEST_TEXT and value.count(" ") < 3 and value.isprintable()
             return self._table.add("text", value) if is_name else OPAQUE
-        # A number matters only as the index of a sequence, and no sequence is kept beyond this length.
+        # A number is tracked only for use as an index, as in `parents[1]`. Sequences are cut off after
+        # MOST_ALTERNATIVES items, so a larger index is of no use.
         if type(value) is int and value < MOST_ALTERNATIVES:
             return self._table.add("number", str(value))
         return OPAQUE
 
-    def _sequence(self, items: Sequence[ast.expr | None]) -> int:
+    def _sequence(self, items: Sequence[ast.expr | None]) -> StepId:
         steps = [self.step(item) for item in items[:MOST_ALTERNATIVES]]
         is_all_opaque = bool(steps) and not any(steps)
         if is_all_opaque:
@@ -191,15 +199,19 @@ class Expressions:
             steps.append(self._table.add("text", OMITTED))
         return self._table.add("sequence", "", *steps)
 
-    def _lambda(self, node: ast.Lambda) -> int:
-        """Read the body of a lambda as if it ran here with unknown arguments. The lambda itself is opaque."""
+    def _lambda(self, node: ast.Lambda) -> StepId:
+        """Read the body of a lambda as if it ran here with unknown arguments.
+
+        Return OPAQUE: the lambda itself is not tracked as a value, so later calls of it are not followed.
+        """
         outside = self._position.variables
         self._position.variables = outside.new_child({argument.arg: OPAQUE for argument in node.args.args})
         self.add_use("keep", self.step(node.body), node.lineno)
         self._position.variables = outside
         return OPAQUE
 
-    def _call(self, node: ast.Call) -> int:
+    def _call(self, node: ast.Call) -> StepId:
+        """Add a call to the table, record it as a `Use`, and return its id. Also record any template that it names."""
         callee = self.step(node.func)
         arguments = list(map(self.step, node.args))
         keywords = []
@@ -225,8 +237,8 @@ class Expressions:
         self.add_use("call", step, node.lineno)
         return step
 
-    def _logic(self, node: ast.expr) -> int:
-        """Return the step of a comparison, a boolean or unary operation, or a conditional expression."""
+    def _logic(self, node: ast.expr) -> StepId:
+        """Add a comparison, `and`, `or`, a unary operation or `a if test else b` to the table, and return its id."""
         table = self._table
         match node:
             case ast.Compare() if len(node.ops) == 1:
@@ -251,15 +263,19 @@ class Expressions:
                 return table.choose(condition, if_true, if_false)
         return OPAQUE
 
-    def _short_circuit(self, operation: Operation, operands: list[ast.expr]) -> int:
-        """Return the step of `and` or `or`. Each operand is the condition for the next: `exists(p) and open(p)`."""
+    def _short_circuit(self, operation: Operation, operands: list[ast.expr]) -> StepId:
+        """Add an `and` or an `or` to the table, and return its id.
+
+        Each operand is read under a condition on the previous one: in `exists(p) and open(p)`, `open` runs only if `p`
+        exists.
+        """
         steps = [self.step(operands[0])]
         for operand in operands[1:]:
             condition = steps[-1] if operation == "and" else self._table.combine("not", steps[-1])
             steps.append(self._step_under(condition, operand))
         return self._table.combine(operation, *steps)
 
-    def _step_under(self, condition: int, node: ast.expr) -> int:
+    def _step_under(self, condition: StepId, node: ast.expr) -> StepId:
         """Return the step of an expression that is evaluated only if a condition holds."""
         outside = self._position.condition
         self._position.condition = self._table.both(outside, condition)
@@ -267,7 +283,7 @@ class Expressions:
         self._position.condition = outside
         return step
 
-    def _comprehension(self, loops: list[ast.comprehension], item: ast.expr) -> int:
+    def _comprehension(self, loops: list[ast.comprehension], item: ast.expr) -> StepId:
         """Return the step of a comprehension, as a sequence with one item that stands for all its items."""
         position, table = self._position, self._table
         outer_variables, outer_condition = position.variables, position.condition

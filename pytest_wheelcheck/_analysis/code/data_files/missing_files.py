@@ -89,7 +89,11 @@ class _MissingFileFinder:
                 yield from self._reportable_uses(pattern, accesses)
 
     def _is_a_path(self, pattern: str) -> bool:
-        """Return False for a list of paths, and for a path with more after it: 'lib.so:function', 'a.zip/member'."""
+        """Return whether a string can be the path of one file or folder.
+
+        It cannot if it has a separator, as in 'a.txt,b.txt' and 'lib.so:function', or if it continues past a shipped
+        file, as in 'a.zip/member'.
+        """
         has_separator = any(separator in pattern for separator in ":;,")
         return not has_separator and not any(folder in self._shipped.files for folder in parents(pattern))
 
@@ -103,7 +107,8 @@ class _MissingFileFinder:
         """Yield a `MissingFile` for each access to an absent path that the rest of the code does not explain."""
         tests = list(self._related_accesses(pattern, Action.TESTS))
         writers = self._writers(pattern, accesses)
-        # If code that never runs has this path, a constant or a test for the path may be there only for that code.
+        # If code that never runs uses this path, a constant that holds the path or a test for it may exist only for
+        # that code. So only the accesses that would really fail are considered.
         if any(access.action is Action.UNREACHED for access in accesses):
             accesses = [access for access in accesses if access.action in _USES]
         for access in accesses:
@@ -112,7 +117,8 @@ class _MissingFileFinder:
             caveat = self._caveat(pattern, access, tests)
             if caveat is None:
                 continue
-            # Any writer excuses an uncertain use. A certain use is excused only by a writer that may run before it.
+            # The wheel's own code may create the path. If the access might not fail anyway, any such write is enough to
+            # drop the finding. If the access is certain to fail, the write must be able to run first.
             is_certain = access.action in _USES and not caveat and not tests and access.protection != "optional"
             if writers and not is_certain:
                 continue
@@ -135,7 +141,11 @@ class _MissingFileFinder:
         return writers
 
     def _may_run_before(self, writer: PathAccess, reader: PathAccess) -> bool:
-        """Return whether a writer may run before a reader. No function runs before its module has been imported."""
+        """Return whether the code that writes a file may run before the code that reads it.
+
+        It cannot if the read is unconditional at import time, and the write is in a function that can be called only
+        after that import: one in the same module, or anywhere if importing the package runs the read.
+        """
         if writer.on_import or not reader.on_import or reader.protection:
             return True
         return writer.module != reader.module and reader.module not in self._program.on_import
@@ -151,7 +161,7 @@ class _MissingFileFinder:
 
     @cached_property
     def _by_action(self) -> dict[Action, _AccessIndex]:
-        """The accesses that may say something about an absent path, by action."""
+        """The accesses, grouped by action, in which to look for a test or a write of an absent path."""
         by_action = {action: _AccessIndex() for action in Action}
         for pattern, accesses in self._by_pattern.items():
             # An access to a shipped folder, or to 'folder/*', says nothing about any one file in it.
@@ -179,7 +189,9 @@ class _MissingFileFinder:
         is_tested_first = bool(tests) and access.action is not Action.REQUIRES
         is_optional = access.protection == "optional" or is_tested_first
         if self._program.is_auxiliary(access.module) and (access.protection or not is_used):
-            return None  # The package uses only a part of its vendored code and its test helpers.
+            # Vendored code and test helpers have many features that the package never uses, so only a certain failure
+            # in them is reported.
+            return None
         if not self._shipped.is_inside(pattern):
             if self._is_data_above_the_package(pattern, access, tests):
                 return ""
@@ -197,10 +209,11 @@ class _MissingFileFinder:
         return self._caveat_of_uncertain_need(pattern, access, tests, is_optional)
 
     def _caveat_of_use(self, pattern: str, access: PathAccess) -> str:
-        """Return the caveat for an access that fails if it runs without the path. It is usually ''."""
+        """Return why code that reads, lists or runs an absent path may still work, or '', which is the usual result."""
         if access.action is Action.LISTS and self._may_find_nothing(pattern):
             return "it only searches, and may be meant to find nothing"
-        # If a line gets several names, from a table or from callers, some may never reach the branch that reads them.
+        # One line may handle several file names, from a dictionary or from different callers. If it opens them only
+        # under a condition, some of the names may never be opened, and those files need not exist.
         is_one_of_several = access.is_passed_on or (access.module, access.line) in self._lines_using_shipped
         is_conditional = bool(access.protection) or access.action is Action.RUNS
         if is_one_of_several and is_conditional and self._inventory.has_similar_file(pattern):
@@ -217,9 +230,10 @@ class _MissingFileFinder:
     def _caveat_of_uncertain_need(
         self, pattern: str, access: PathAccess, tests: list[PathAccess], is_optional: bool
     ) -> str | None:
-        """Return the caveat, as `_caveat` defines it, for a path that is optional or that the code only names.
+        """Judge an absent path that the code can do without, or that it only stores or returns.
 
-        The code alone does not show a fault, so there is a caveat unless the wheel's files show that data was left out.
+        Return '' if the wheel's files suggest that the build left data out, as when no file has that suffix. Otherwise
+        return why the absence may be harmless, or None if it is not worth reporting.
         """
         suffix = suffix_of(pattern)
         seems_forgotten = self._inventory.lacks_all_of_its_kind(pattern)
@@ -233,7 +247,8 @@ class _MissingFileFinder:
         if suffix in NOT_SHIPPED or (is_optional and access.action not in _USES):
             return None
         if access.action is Action.REQUIRES:
-            return None  # The path is one of several that the code searches before it gives up.
+            # The code raises an error only if several candidates are all absent, and it may find one of the others.
+            return None
         if is_optional:
             return "it also works without the file"
         return "no code was found that reads it"
@@ -254,9 +269,10 @@ class _MissingFileFinder:
         return is_constant and bool(self._shipped.data_below(top_folder(pattern)))
 
     def _caveat_outside(self, pattern: str, access: PathAccess) -> str | None:
-        """Return the caveat, as `_caveat` defines it, for a use of a path outside the package.
+        """Judge a use of a path outside the wheel's packages, such as '../README.md', which only a checkout has.
 
-        Only a checkout has such a path. That may suit a tool for developers, but a read at import time fails for users.
+        Return '' if users are certain to be affected, as by a read at import time. Otherwise the code may be a tool for
+        developers: return a caveat that says so, or None if the path has no suffix.
         """
         if access.on_import and not access.protection:
             return ""
@@ -276,7 +292,8 @@ class _MissingFileFinder:
         folder = outside.data_folder(pattern, is_listed=access.action is Action.LISTS)
         if not folder or folder in USERS_FOLDERS or outside.may_be_installed(self._program, folder):
             return False
-        # With a copy inside the package, the folder is only the place of that data during development.
+        # If the wheel ships a folder of the same name, such as 'demo/_recipes' for '../recipes', the code probably uses
+        # the outer folder only during development.
         has_copy = any(posixpath.basename(shipped).strip("_") == folder for shipped in self._shipped.folders)
         return not has_copy and not self._finds_a_shipped_file(tests)
 

@@ -14,17 +14,17 @@ from ..parsing.conditions import last_name
 from ..parsing.guards import FILE_ERRORS, IMPORT_ERRORS, Guard, Guards
 from ..parsing.nodes import TRY_STATEMENTS, FunctionNode, import_bindings, module_as_written
 from ..python_versions.pythons import KNOWN
+from .block_endings import JUMPS, ends_in, ends_in_failure, has_if_ending_in
 from .expressions import Expressions, Position, StepTable
-from .outline import OPAQUE, TOP_LEVEL, ClassBody, Protection, with_line
+from .outline import OPAQUE, TOP_LEVEL, ClassBody, Protection, StepId, with_line
 from .relevance import Relevance
 
 _PYTHON_3 = frozenset(python for python in KNOWN if python >= (3, 0))
 _UNUSUAL_TOPICS = frozenset(["environment", "version", "python", "unknown"])
-_EXITS = ("exit", "_exit")
-_JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 _METADATA_LOOKUP = re.compile(r".*(metadata\.(version|metadata|distribution)|pkg_resources\.get_distribution)")
 _LOOKUP_ERRORS = frozenset(["PackageNotFoundError"])
-# A longer `try` with a broad handler may fail for other reasons than the lookup.
+# A `try` around `version("demo")` is assumed to fail only if that project is not installed. If its handler is broader
+# than PackageNotFoundError, that is assumed only of a block with at most this many statements.
 _MOST_LOOKUP_STATEMENTS = 3
 
 
@@ -33,20 +33,20 @@ class PendingFunction(NamedTuple):
 
     name: str
     node: FunctionNode
-    variables: ChainMap[str, int]
+    variables: ChainMap[str, StepId]
     owner: str
 
 
 class _BeforeBranch(NamedTuple):
     """The state to restore at the end of a block that may not run."""
 
-    variables: dict[str, int]
-    condition: int
-    cause: int
+    variables: dict[str, StepId]
+    condition: StepId
+    raise_condition: StepId
 
 
 class ModuleState:
-    """What the readers of one module's blocks share: the facts about its source, and the outline so far."""
+    """The state that all the `BlockReader`s of one module share: facts about its source, and the results so far."""
 
     def __init__(self, relevance: Relevance, guards: Guards) -> None:
         self.guards = {statement.node: statement.guard for statement in guards.statements}
@@ -73,8 +73,9 @@ class BlockReader:
         self._is_function = name != TOP_LEVEL and not is_class_body
         # Only in a method do `self` and `cls` stand for the class. In a class body they are ordinary variables.
         self._is_method = bool(owner) and not is_class_body
-        # This is the condition that leads directly to the current statement. For a `raise`, it is the cause.
-        self._cause = OPAQUE
+        # If the current statement is a `raise`, this is the condition that triggers it: `not exists(path)` in
+        # `if not exists(path): raise`. Unlike `position.condition`, it leaves out the tests of outer `if` statements.
+        self._raise_condition = OPAQUE
 
     def read(self, block: Sequence[ast.stmt]) -> None:
         for node in block:
@@ -93,7 +94,8 @@ class BlockReader:
             try:
                 self._record(node)
             except RecursionError:
-                return  # Generated code may be nested too deeply, as a sum of thousands of terms is.
+                # Generated code may be too deeply nested to read, such as a sum of thousands of terms. It is skipped.
+                return
             return
         # The statement is skipped, so the variable that it assigns must not keep its earlier value.
         match node:
@@ -101,7 +103,11 @@ class BlockReader:
                 self._position.variables[name] = OPAQUE
 
     def _is_worth_reading(self, node: ast.stmt) -> bool:
-        """Return whether a statement outside a function may matter. A global that is a literal or an alias may."""
+        """Return whether a statement outside functions may have to do with files.
+
+        An assignment of a literal or of another name to a global always counts, since a path may be built from it
+        later.
+        """
         value = getattr(node, "value", None)
         if isinstance(value, (ast.Constant, ast.Name)) and not self._is_class_body:
             return not isinstance(node, ast.Expr)
@@ -125,18 +131,20 @@ class BlockReader:
                 )
             case ast.Expr(value):
                 step(value)
-                if _ends_in_failure([node]):
-                    add_use("raise", self._cause, node.lineno)
+                if ends_in_failure([node]):
+                    add_use("raise", self._raise_condition, node.lineno)
             case ast.AnnAssign(target, value=ast.expr() as value):
                 self._assign([target], value)
             case ast.AugAssign(ast.Name() as target, operator, value):
                 self._expressions.bind(target, step(ast.BinOp(target, operator, value)))
-            case ast.Raise() if not self._position.handled_try_line:  # In a handler, the caught error is the cause.
-                add_use("raise", self._cause, node.lineno)
+            # A `raise` in an `except` clause is skipped, since the caught error triggers it, and not a test for a file.
+            case ast.Raise() if not self._position.handled_try_line:
+                add_use("raise", self._raise_condition, node.lineno)
             case ast.Assert(test):
                 add_use("raise", self._table.combine("not", step(test)), node.lineno)
 
     def _assign(self, targets: Sequence[ast.expr], value: ast.expr) -> None:
+        """Record an assignment. A value that is stored in a global or an attribute is also recorded as a `Use`."""
         step = self._expressions.step(value)
         for target in targets:
             self._expressions.bind(target, step)
@@ -184,20 +192,20 @@ class BlockReader:
         self._module.classes[name] = ClassBody(bases, dict(inside.variables.maps[0]))
         self._position.variables[node.name] = self._table.add("class", name)
 
-    def _branch(self, condition: int, block: Sequence[ast.stmt]) -> dict[str, int]:
+    def _branch(self, condition: StepId, block: Sequence[ast.stmt]) -> dict[str, StepId]:
         """Read a block that may not run. Return the variables that it assigns, and restore their earlier values."""
         before = self._enter_branch(condition)
         self.read(block)
         return self._leave_branch(before)
 
-    def _enter_branch(self, condition: int) -> _BeforeBranch:
-        before = _BeforeBranch(dict(self._position.variables.maps[0]), self._position.condition, self._cause)
+    def _enter_branch(self, condition: StepId) -> _BeforeBranch:
+        before = _BeforeBranch(dict(self._position.variables.maps[0]), self._position.condition, self._raise_condition)
         self._position.condition = self._table.both(before.condition, condition)
-        self._cause = condition
+        self._raise_condition = condition
         return before
 
-    def _leave_branch(self, before: _BeforeBranch) -> dict[str, int]:
-        self._position.condition, self._cause = before.condition, before.cause
+    def _leave_branch(self, before: _BeforeBranch) -> dict[str, StepId]:
+        self._position.condition, self._raise_condition = before.condition, before.raise_condition
         variables = self._position.variables.maps[0]
         if variables == before.variables:
             return {}
@@ -206,7 +214,7 @@ class BlockReader:
         variables.update(before.variables)
         return changed
 
-    def _merge(self, condition: int, first: dict[str, int], second: dict[str, int]) -> None:
+    def _merge(self, condition: StepId, first: dict[str, StepId], second: dict[str, StepId]) -> None:
         """Give each variable the value from `first` if the condition holds, and the value from `second` if not."""
         variables = self._position.variables
         # The names are sorted so that the same source always gives the same steps.
@@ -216,7 +224,7 @@ class BlockReader:
             before = variables.get(name, assigned)
             variables[name] = self._table.choose(condition, first.get(name, before), second.get(name, before))
 
-    def _optional_block(self, condition: int, block: Sequence[ast.stmt]) -> None:
+    def _optional_block(self, condition: StepId, block: Sequence[ast.stmt]) -> None:
         """Read a block that may not run. Afterwards, each variable that it assigns may have its old or new value."""
         self._merge(OPAQUE, self._branch(condition, block), {})
 
@@ -240,27 +248,28 @@ class BlockReader:
             self._end_if(clause, condition, changed_if_true, self._leave_branch(before_else))
 
     def _end_if(
-        self, node: ast.If, condition: int, changed_if_true: dict[str, int], changed_if_false: dict[str, int]
+        self, node: ast.If, condition: StepId, changed_if_true: dict[str, StepId], changed_if_false: dict[str, StepId]
     ) -> None:
         """Set the variables and the condition for the code after an `if`, from what its two branches assigned."""
-        if _ends_in(node.body, _JUMPS):
+        if ends_in(node.body, JUMPS):
             opposite = self._table.combine("not", condition)
-            self._continue_after_exit(opposite, changed_if_false, is_failure=_ends_in_failure(node.body))
-        elif _ends_in(node.orelse, _JUMPS):
-            self._continue_after_exit(condition, changed_if_true, is_failure=_ends_in_failure(node.orelse))
+            self._continue_after_exit(opposite, changed_if_false, is_failure=ends_in_failure(node.body))
+        elif ends_in(node.orelse, JUMPS):
+            self._continue_after_exit(condition, changed_if_true, is_failure=ends_in_failure(node.orelse))
         else:
             self._merge(condition, changed_if_true, changed_if_false)
 
-    def _continue_after_exit(self, condition: int, changed: dict[str, int], is_failure: bool) -> None:
-        """Carry on after an `if` in which one branch returns, raises or jumps.
+    def _continue_after_exit(self, condition: StepId, changed: dict[str, StepId], is_failure: bool) -> None:
+        """Update the state after an `if` in which one branch ends in `return`, `raise`, `continue` or `break`.
 
-        `condition` and `changed` belong to the other branch, which is the only way to the code that follows.
-        After `if not exists: return`, the file is optional. After `if not exists: raise`, it is still needed.
+        Only the other branch reaches the code that follows. `condition` is that branch's condition, and `changed` has
+        the variables that it assigned. After `if not exists(path): return`, the following code is conditional, so the
+        file is optional. After `if not exists(path): raise` (`is_failure`), the file is still needed.
         """
         self._position.variables.update(changed)
         if not is_failure:
             self._position.condition = self._table.both(self._position.condition, condition)
-            self._cause = self._table.both(self._cause, condition)
+            self._raise_condition = self._table.both(self._raise_condition, condition)
 
     def _while(self, node: ast.While) -> None:
         self._optional_block(self._expressions.step(node.test), node.body)
@@ -270,16 +279,16 @@ class BlockReader:
         """Read the body of a loop once, with a loop variable that stands for every item."""
         any_item = self._table.combine("each", self._expressions.step(node.iter))
         self._expressions.bind(node.target, any_item)
-        outer_condition, outer_cause = self._position.condition, self._cause
+        outer_condition, outer_raise_condition = self._position.condition, self._raise_condition
         self.read(node.body)
         self._position.condition = outer_condition
-        if _has_if_ending_in(node.body, (ast.Return,)):
-            # After `for path in paths: if exists(path): return path`, the cause of a `raise` is that no path exists.
-            # So the cause that the body left stays in force.
+        if has_if_ending_in(node.body, (ast.Return,)):
+            # A `raise` after `for path in paths: if exists(path): return path` is triggered by no path existing.
+            # Reading the body has put that in `_raise_condition`, so its earlier value is not restored.
             self.read(node.orelse)
         else:
-            self._optional_block(self._cause, node.orelse)
-            self._cause = outer_cause
+            self._optional_block(self._raise_condition, node.orelse)
+            self._raise_condition = outer_raise_condition
 
     def _with(self, node: ast.With | ast.AsyncWith) -> None:
         for item in node.items:
@@ -297,7 +306,8 @@ class BlockReader:
         position.handled_try_line = node.lineno
         failure = self._failure_of_lookup(node)
         for handler in node.handlers:
-            # Values from the `try` block win, since a handler mostly sets None or imports the same name elsewhere.
+            # A handler's assignment counts only if the variable has no known value after the `try` block. Handlers
+            # mostly set the variable to None, or import the same name from another module.
             for name, step in self._branch(failure, handler.body).items():
                 if position.variables.get(name, OPAQUE) == OPAQUE:
                     position.variables[name] = step
@@ -305,10 +315,10 @@ class BlockReader:
 
         self.read(node.finalbody)
         # After `try: return version("demo")`, the rest of the function runs only if that lookup failed.
-        if failure and _ends_in(node.orelse or node.body, _JUMPS):
+        if failure and ends_in(node.orelse or node.body, JUMPS):
             position.condition = self._table.both(position.condition, failure)
 
-    def _failure_of_lookup(self, node: ast.Try) -> int:
+    def _failure_of_lookup(self, node: ast.Try) -> StepId:
         """Return the condition "the project is not installed" for a `try` that reads metadata, or else OPAQUE.
 
         An installed wheel has its own metadata, so a fallback that reads pyproject.toml never runs.
@@ -367,21 +377,3 @@ def _wraps_os(node: ast.Assign) -> bool:
         case ast.Assign([ast.Name("os")], ast.Call(args=[ast.Name("os")])):
             return True
     return False
-
-
-def _ends_in_failure(block: Sequence[ast.stmt]) -> bool:
-    """Return whether a block ends in an exit, or in a `raise` that no earlier `if` of the block avoids."""
-    match block:
-        case [*_, ast.Expr(ast.Call() as call)]:
-            return last_name(call.func) in _EXITS
-    return _ends_in(block, (ast.Raise,)) and not _has_if_ending_in(block, _JUMPS)
-
-
-def _has_if_ending_in(block: Sequence[ast.stmt], kinds: tuple[type, ...]) -> bool:
-    """Return whether a block directly contains an `if` whose body ends in a statement of one of these kinds."""
-    return any(_ends_in(node.body, kinds) for node in block if isinstance(node, ast.If))
-
-
-def _ends_in(block: Sequence[ast.stmt], kinds: tuple[type, ...]) -> bool:
-    """Return whether the last statement of a block is of one of these kinds."""
-    return bool(block) and isinstance(block[-1], kinds)

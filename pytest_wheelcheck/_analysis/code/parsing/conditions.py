@@ -44,7 +44,8 @@ _WORDS: dict[Topic, set[str]] = {
 _PYTHON_WORDS = frozenset(["py", "python", "pyver", "pyversion"])
 _TYPE_CHECKING = ("TYPE_CHECKING", "MYPY", "MYPY_CHECK_RUNNING", "_TYPE_CHECKING")
 _VERSION_INFO = "sys.version_info"
-# The topic of these attributes depends on their module: `os.name` is about the platform, and `user.name` is not.
+# To classify a test that uses one of these attributes, the whole dotted name is needed: `os.name` is about the
+# platform, and `user.name` is not.
 _AMBIGUOUS_ATTRIBUTES = ("name", "version_info", "version", "hexversion")
 _DEEPEST_ALIAS = 8
 
@@ -69,7 +70,8 @@ class Conditions:
         # What the flags have been found to be, by name, version and depth. A flag may use another many times over.
         self._flag_truths: dict[tuple[str, Python, int], bool | None] = {}
         self._flag_values: dict[tuple[str, tuple[int, int, int], int], tuple[int, ...] | int | None] = {}
-        # For each parameter whose name would suggest a topic, the lines of the functions that have it.
+        # A parameter called `has_header` looks like a flag about the environment, such as `HAS_YAML`, but it is not
+        # one. This maps each such parameter name to the lines of the functions that have the parameter.
         self._parameter_lines: dict[str, set[int]] = {}
 
     def note_function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
@@ -83,7 +85,7 @@ class Conditions:
         self._forget_results()
 
     def note_assignment(self, name: str, value: ast.expr) -> None:
-        """Record a flag. If it is assigned twice, its value is unknown."""
+        """Record an assignment outside functions. The value of a name that is assigned twice becomes unknown."""
         self._flags[name] = None if name in self._flags else value
         self._forget_results()
 
@@ -118,7 +120,7 @@ class Conditions:
         for node in queue:
             if type(node) is ast.Name:
                 if node.lineno in self._parameter_lines.get(node.id, ()):
-                    continue  # The caller decides, whatever the parameter is called.
+                    continue  # This name is a parameter, so it says nothing about the environment.
                 topics |= _topics_of_name(node.id, self.origins.get(node.id, node.id))
                 if self._is_a_switch(node.id):
                     topics.add("environment")
@@ -185,6 +187,7 @@ class Conditions:
         return well_known_flags.get(name)
 
     def _compare(self, node: ast.Compare, version: tuple[int, int, int]) -> bool | None:
+        """Return the result of a comparison when `sys.version_info` is `version`, or None if it is unknown."""
         values = [self._value(side, version) for side in (node.left, *node.comparators)]
         for left, sign, right in zip(values, node.ops, values[1:], strict=False):
             if left is None or type(left) is not type(right) or type(sign) not in _COMPARISONS:
@@ -221,7 +224,10 @@ class Conditions:
 
 @lru_cache(maxsize=4096)
 def _topics_of_name(name: str, dotted: str) -> frozenset[Topic]:
-    """Return the topics that a name in a test suggests. `dotted` is its full name, if it is imported."""
+    """Return what a name in an `if` test suggests that the test is about: 'is_windows' gives {'platform'}.
+
+    `dotted` is the full name if the name is imported, such as 'sys.version_info', and otherwise equals `name`.
+    """
     if name in _TYPE_CHECKING:
         return frozenset(["type-checking"])
     words = set(words_of(name if name == dotted else f"{name} {dotted.rpartition('.')[2]}"))

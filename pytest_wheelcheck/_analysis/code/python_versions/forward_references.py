@@ -47,7 +47,11 @@ class ForwardReferences:
         self._local_names: dict[ast.stmt, set[str]] = {}
 
     def needs(self, annotation: ast.expr, statement: Guarded) -> Iterator[VersionNeed]:
-        """Yield a need for Python 3.14 for each name in an annotation that does not exist when its statement runs."""
+        """Yield a `VersionNeed` for each name in an annotation that is not defined when the statement runs.
+
+        Such an annotation raises NameError before Python 3.14, which is the first version to evaluate annotations
+        lazily.
+        """
         for name in _names_in(annotation):
             if _is_builtin(name.id) or self._is_imported_before(name.id, statement):
                 continue
