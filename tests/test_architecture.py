@@ -51,7 +51,7 @@ def test_no_modules_import_each_other_even_for_types_or_inside_functions():
 
 def test_only_its_recipe_imports_the_module_of_a_backend():
     graph = need_module("grimp").build_graph("pytest_wheelcheck", cache_dir=None)
-    allowed = ("pytest_wheelcheck._backends", "pytest_wheelcheck._mending.backends")
+    allowed = ("pytest_wheelcheck._backends", "pytest_wheelcheck._edits.backends")
     for backend in BACKENDS:
         modules = [name for name in graph.modules if f"{name}.".startswith(f"{backend.__module__}.")]
         importers = set().union(*map(graph.find_modules_that_directly_import, modules))

@@ -15,9 +15,9 @@ from .. import _globs
 from .._analysis.compare import file_roles
 from .._analysis.compare.source import SourceTree, open_source, tree_of_sdist
 from .._backends import Backend, backend_of_wheel
+from .._edits.project import Project
+from .._edits.wanted_change import WantedChange
 from .._errors import WheelcheckError
-from .._mending.project import Project
-from .._mending.wanted_change import WantedChange
 from .._sources.origin import Origin
 from .._text import listing
 from .._wheel.layout import is_extension, parents
@@ -82,7 +82,7 @@ def _advice(wanted_change: WantedChange, project: Project | None, wheel: WheelFi
     wanted_change = wanted_change.without(compiled)
     if project is None:
         return _advice_without_source(wanted_change, wheel)
-    from .._mending.plan import fix_for, moves_for, with_similar_files  # Imported late, since it loads all recipes.
+    from .._edits.plan import fix_for, moves_for, with_similar_files  # Imported late, since it loads all recipes.
 
     moves = moves_for(project, [with_similar_files(project, wanted_change)])
     if not moves:

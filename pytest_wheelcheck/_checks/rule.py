@@ -13,10 +13,10 @@ from .._analysis.compare.release import Release
 from .._analysis.compare.source import SourceTree
 from .._analysis.running.results import ImportSurvey
 from .._backends import Backend
+from .._edits.wanted_change import WantedChange
 from .._errors import WheelcheckError
 from .._finding import Clues, Severity
 from .._log.reading import Reading
-from .._mending.wanted_change import WantedChange
 from .._sources.index.listing import Listing
 from .._sources.installing.venv import Venv
 from .._sources.origin import Origin

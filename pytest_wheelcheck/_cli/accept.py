@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from .._edits.edits import Add, Prune
+from .._edits.writing import apply_edits
 from .._engine.accepting import edits_to_remove_unused, plan_acceptance
 from .._engine.verdict import Verdict
-from .._mending.edits import Add, Prune
-from .._mending.writing import apply_edits
 from .._text import shortened, spelt
 from .common import say
 

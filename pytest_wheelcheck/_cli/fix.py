@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from .._checks.rules.litter import secret_file
+from .._edits.checkout import write_back
 from .._engine.fixing.search import FixState, find_fixes
 from .._engine.inputs import absolute
 from .._engine.request import Given
 from .._engine.run import Run
 from .._errors import WheelcheckError
-from .._mending.checkout import write_back
 from .._report import text
 from .._report.terminal import width_of, wrapped
 from .._sources.checkout.git import Repository

@@ -6,13 +6,13 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from .._edits.edits import Create, Edit
+from .._edits.writing import apply_edits
 from .._engine.accepting import plan_acceptance, secret_paths
 from .._engine.release_run import ReleaseRun
 from .._engine.verdict import all_findings
 from .._errors import WheelcheckError
 from .._finding import Finding
-from .._mending.edits import Create, Edit
-from .._mending.writing import apply_edits
 from .._report.causes import by_cause
 from .._report.text import describe
 from .._secrets import without_secrets

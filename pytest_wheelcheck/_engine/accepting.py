@@ -11,9 +11,9 @@ from packaging.tags import Tag
 from .._checks.rules import RULES
 from .._checks.rules.litter import secret_file
 from .._checks.rules.settings import unused_exception
+from .._edits.edits import Add, Prune
+from .._edits.writing import own_setting
 from .._finding import Finding
-from .._mending.edits import Add, Prune
-from .._mending.writing import own_setting
 from .._settings import load_settings, override_fits
 from .._settings.accept import ACCEPTED_ONLY_BY_HAND, entries_for
 from .verdict import Verdict, all_findings

@@ -21,9 +21,9 @@ from .._checks.rule import (
     SdistEvidence,
     SettingsEvidence,
 )
+from .._edits.wanted_change import WantedChange
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding, Severity
-from .._mending.wanted_change import WantedChange
 from .._settings import Settings
 from .._sources.origin import Origin
 from .._text import printable

@@ -11,8 +11,8 @@ from packaging.version import Version
 from .._analysis.binaries.footprint import Footprint
 from .._analysis.compare.changes import Changes
 from .._analysis.compare.floors import Floor
+from .._edits.wanted_change import WantedChange
 from .._finding import SEVERITIES, Finding, Severity, fails
-from .._mending.wanted_change import WantedChange
 
 
 class Excused(NamedTuple):

@@ -12,8 +12,8 @@ from ..._analysis.compare import changes, extensions, parity, snapshot
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.top_level import stray_folders
+from ..._edits.wanted_change import SHIP
 from ..._errors import hide_expected
-from ..._mending.wanted_change import SHIP
 from ..._settings import Settings
 from ..._text import count, shortened
 from ..._wheel.wheelfile import WheelFile

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ... import _globs
 from ..._backends import backend_of_wheel
+from ..._edits.wanted_change import DROP
 from ..._errors import WheelcheckError, hide_expected
-from ..._mending.wanted_change import DROP
 from ..._text import count, human_size, listing, parse_size, printable, shortened
 from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile

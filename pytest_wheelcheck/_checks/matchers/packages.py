@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..._analysis import py_typed, top_level
+from ..._edits.wanted_change import DROP, ship_module
 from ..._errors import hide_expected
-from ..._mending.wanted_change import DROP, ship_module
 from ..._text import did_you_mean, listing
 from ..._wheel.layout import is_mypyc_helper
 from ..hints import with_change_advice

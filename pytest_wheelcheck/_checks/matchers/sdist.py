@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from ..._analysis.compare.manifest import Ignores
 from ..._analysis.compare.source import SourceTree
 from ..._analysis.sdist.contents import is_metadata, lacking, untracked
+from ..._edits.wanted_change import SHIP_IN_SDIST
 from ..._errors import hide_expected
-from ..._mending.wanted_change import SHIP_IN_SDIST
 from ..._text import listing
 from ..._wheel.sdistfile import SdistFile
 from ..hints import with_change_advice

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ... import _globs
 from ..._analysis.compare.source import SourceTree, open_source
+from ..._edits.wanted_change import SHIP, WantedChange
 from ..._errors import WheelcheckError
-from ..._mending.wanted_change import SHIP, WantedChange
 from ..._text import listing, shortened
 from ..hints import tracked_elsewhere, with_change_advice
 from ..rule import Evidence, Problem

@@ -13,8 +13,8 @@ from ..._analysis.assets.references import References
 from ..._analysis.assets.shebangs import fixed_shebang
 from ..._analysis.compare.source import SourceTree
 from ..._backends import PackageFile, backend_of_wheel
+from ..._edits.wanted_change import SHIP
 from ..._finding import Clues, Severity
-from ..._mending.wanted_change import SHIP
 from ..._text import listing, shortened
 from ..._wheel.archive import LFS_POINTER
 from ..._wheel.layout import is_named_as_extension

@@ -12,8 +12,8 @@ from ..._analysis.code.imports.ownership import ownership_of
 from ..._analysis.code.imports.usage import Exposure
 from ..._analysis.code.own_name import wrong_lookups
 from ..._analysis.code.program import Program, program_of
+from ..._edits.wanted_change import WantedChange, ship_module
 from ..._finding import Clues, Location, Severity
-from ..._mending.wanted_change import WantedChange, ship_module
 from ..._text import listing
 from ..._wheel.metadata import EntryPoint
 from ..rule import Evidence, Problem, rule

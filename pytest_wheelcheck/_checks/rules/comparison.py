@@ -11,8 +11,8 @@ from ..._analysis.compare.floors import raised_floors
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
 from ..._analysis.compare.retired_assets import retired_assets
 from ..._analysis.top_level import stray_folders
+from ..._edits.wanted_change import SHIP
 from ..._finding import Clues, Location, Severity
-from ..._mending.wanted_change import SHIP
 from ..._text import count, human_size, listing, shortened
 from ..._wheel.tags import FAMILY_NAMES
 from ..._wheel.wheelfile import WheelFile

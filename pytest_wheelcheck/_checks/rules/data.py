@@ -11,8 +11,8 @@ from ..._analysis.code.data_files.search import lines_over_the_limit, search
 from ..._analysis.code.data_files.shipped import suffix_of
 from ..._analysis.code.data_files.templates import missing_static_files, missing_templates
 from ..._analysis.code.program import program_of
+from ..._edits.wanted_change import WantedChange, ship
 from ..._finding import Clues, Location
-from ..._mending.wanted_change import WantedChange, ship
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule

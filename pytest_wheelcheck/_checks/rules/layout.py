@@ -13,8 +13,8 @@ from ..._analysis import top_level
 from ..._analysis.entry_point_file import is_interpreter_name
 from ..._analysis.strays import Stray, is_document, strays
 from ..._backends import CONFIGURATION, backend_of_wheel
+from ..._edits.wanted_change import DROP, ship_module
 from ..._finding import Severity
-from ..._mending.wanted_change import DROP, ship_module
 from ..._text import listing
 from ..._wheel.layout import SCHEMES, is_named_as_extension
 from ..._wheel.metadata import extras_of

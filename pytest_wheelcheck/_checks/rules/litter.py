@@ -14,7 +14,7 @@ from ..._analysis.secrets import (
     kind_of_secret,
     may_hold_a_secret,
 )
-from ..._mending.wanted_change import DROP, WantedChange
+from ..._edits.wanted_change import DROP, WantedChange
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.paths import kinds_of_folders
 from ..rule import Evidence, Problem, about, rule

@@ -11,8 +11,8 @@ from ..._analysis.compare.unneeded import unneeded
 from ..._analysis.sdist import agreement, build_inputs, contents, metadata
 from ..._analysis.sdist.archive import broken_hard_links
 from ..._backends import PackageFile
+from ..._edits.wanted_change import SHIP_IN_SDIST
 from ..._finding import Severity
-from ..._mending.wanted_change import SHIP_IN_SDIST
 from ..._sources.forms import PROJECT_FILES
 from ..._text import listing
 from ..._wheel.archive import DamagedArchive

@@ -13,7 +13,7 @@ from ..._analysis.sdist.archive import filename_for_the_index, refused_entries
 from ..._analysis.secrets import (
     is_named_as_fake,
 )
-from ..._mending.wanted_change import DROP_FROM_SDIST
+from ..._edits.wanted_change import DROP_FROM_SDIST
 from ..._wheel.litter import Litter, litter_of
 from ..._wheel.metadata import Metadata, has_overlong_number
 from ..rule import Inconclusive, Problem, Rule, SdistEvidence, about, for_sdists

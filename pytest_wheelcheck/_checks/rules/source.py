@@ -9,8 +9,8 @@ from ..._analysis.compare.source import SourceTree
 from ..._analysis.compare.unneeded import unneeded
 from ..._analysis.strays import leaked_folders
 from ..._backends import ListEntry, PackageFile
+from ..._edits.wanted_change import SHIP
 from ..._finding import Clues
-from ..._mending.wanted_change import SHIP
 from ..._sources.checkout import submodules
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule

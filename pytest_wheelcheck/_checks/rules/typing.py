@@ -8,8 +8,8 @@ from ..._analysis import py_typed
 from ..._analysis.code.program import program_of
 from ..._analysis.code.stubs import StubFault, Stubs
 from ..._analysis.top_level import stray_folders
+from ..._edits.wanted_change import SHIP, ship
 from ..._finding import Clues, Location, Severity
-from ..._mending.wanted_change import SHIP, ship
 from ..._wheel.layout import parents
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule

@@ -11,9 +11,9 @@ from ..._analysis.classifiers import meant_classifier
 from ..._analysis.compare.manifest import Item, manifest_of
 from ..._analysis.upload_metadata import classifier_refusal
 from ..._checks.rules.upload import upload_unknown_classifier
+from ..._edits.backends import recipe_for
+from ..._edits.project import Project
 from ..._finding import Clues, Correction, Finding
-from ..._mending.backends import recipe_for
-from ..._mending.project import Project
 from ..._settings import Settings
 from ..._text import listing
 from ..._wheel.wheelfile import WheelFile

@@ -12,8 +12,8 @@ from dataclasses import replace
 from ..._analysis.compare.parity import has_generated_name
 from ..._analysis.sdist.contents import is_metadata
 from ..._checks.rules.comparison import file_dropped
-from ..._mending.plan import Moves
-from ..._mending.project import Project, source_paths
+from ..._edits.plan import Moves
+from ..._edits.project import Project, source_paths
 from ..._settings import Settings
 from ..._wheel.layout import is_extension
 from ..verdict import all_findings

@@ -12,12 +12,12 @@ from ..._analysis.compare.source import open_source
 from ..._analysis.sdist.contents import is_metadata, lacking, named_in
 from ..._backends import CONFIGURATION
 from ..._checks.rules import RULES
+from ..._edits.plan import Moves
+from ..._edits.project import Project, kind_of, source_paths
+from ..._edits.wanted_change import SHIP_IN_SDIST, WantedChange
 from ..._errors import BuildFailed, WheelcheckError, hide_expected
 from ..._finding import Correction, Finding, clues_of
 from ..._log.reading import open_log
-from ..._mending.plan import Moves
-from ..._mending.project import Project, kind_of, source_paths
-from ..._mending.wanted_change import SHIP_IN_SDIST, WantedChange
 from ..._sources.building import build
 from ..._text import listing
 from ..._wheel.layout import folders_above, is_extension

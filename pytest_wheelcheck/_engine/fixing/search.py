@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..._backends import CONFIGURATION
+from ..._edits.checkout import edited_copy
+from ..._edits.edits import Edit, Fix
+from ..._edits.plan import Moves, fix_for, moves_for
+from ..._edits.project import Project, source_paths
+from ..._edits.wanted_change import WantedChange
+from ..._edits.writing import CannotEdit, edited, read_contents
 from ..._errors import BuildFailed, hide_expected
 from ..._finding import Correction, Finding
-from ..._mending.checkout import edited_copy
-from ..._mending.edits import Edit, Fix
-from ..._mending.plan import Moves, fix_for, moves_for
-from ..._mending.project import Project, source_paths
-from ..._mending.wanted_change import WantedChange
-from ..._mending.writing import CannotEdit, edited, read_contents
 from ..._text import count, listing
 from ..request import Given, Host
 from ..run import Run

@@ -1,10 +1,10 @@
-"""Faults that belong to one backend or one way of writing its settings, each mended by real builds."""
+"""Faults that belong to one backend or one way of writing its settings, each fixed by real builds."""
 
 import shutil
 
 import pytest
 
-from support.mending import plain_build
+from support.fixing import plain_build
 from support.projects import contents_of, needs_compiler, write_files
 from support.verdicts import command
 
@@ -39,7 +39,7 @@ def plant(folder, backend, tables, files, expectations=""):
     return write_files(folder / "project", {"pyproject.toml": pyproject} | files)
 
 
-def mended_wheel(project, backend):
+def fixed_wheel(project, backend):
     """The files of a plain build's wheel, after a run that left nothing failing."""
     done = command("fix", project)
     assert (done.status, "fixed [" in done.out) == (0, True), done.out + done.err
@@ -90,25 +90,25 @@ def test_data_ship_though_only_setup_py_can_end_the_warning(tmp_path, packages, 
     ],
 )
 def test_a_package_in_src_that_is_lost_or_misplaced(tmp_path, backend, tables, files):
-    assert mended_wheel(plant(tmp_path, backend, tables, IN_SRC | files), backend) == set(PACKAGE)
+    assert fixed_wheel(plant(tmp_path, backend, tables, IN_SRC | files), backend) == set(PACKAGE)
 
 
 def test_a_namespace_under_a_plain_finder(tmp_path):
     files = {"setup.cfg": SETUP_CFG, "acme/tides/__init__.py": "", "docs/conf.py": ""}
     project = plant(tmp_path, "setuptools", "", files, 'top-level = ["acme"]')
-    assert mended_wheel(project, "setuptools") == {"acme/tides/__init__.py"}
+    assert fixed_wheel(project, "setuptools") == {"acme/tides/__init__.py"}
 
 
 def test_tests_in_a_package_that_the_manifest_takes_whole(tmp_path):
     files = PACKAGE | {"MANIFEST.in": "graft tides\n", "tides/tests/__init__.py": "", "tides/tests/data/a.json": "{}"}
     project = plant(tmp_path, "setuptools", PROJECT, files, 'excludes = ["**/tests"]')
-    assert mended_wheel(project, "setuptools") == set(PACKAGE)
+    assert fixed_wheel(project, "setuptools") == set(PACKAGE)
 
 
 def test_a_module_that_another_imports(tmp_path):
     files = {"tides.py": "import helper\n", "helper.py": "", "release.py": ""}
     project = plant(tmp_path, "setuptools", f'{PROJECT}[tool.setuptools]\npy-modules = ["tides"]', files)
-    assert mended_wheel(project, "setuptools") == {"tides.py", "helper.py"}
+    assert fixed_wheel(project, "setuptools") == {"tides.py", "helper.py"}
 
 
 @needs_compiler
@@ -116,7 +116,7 @@ def test_a_header_without_which_an_optional_extension_is_skipped(tmp_path):
     script = setup_script("packages=['tides'], ext_modules=[Extension('tides._core', ['tides/core.c'], optional=True)]")
     files = {"tides/core.c": NATIVE["native/core.c"], "tides/name.h": NATIVE["native/name.h"], "setup.py": script}
     project = plant(tmp_path, "setuptools", "", files | {"tides/__init__.py": ""})
-    assert any(path.startswith("tides/_core.") for path in mended_wheel(project, "setuptools"))
+    assert any(path.startswith("tides/_core.") for path in fixed_wheel(project, "setuptools"))
 
 
 def test_a_module_that_setup_py_imports(tmp_path):
@@ -125,7 +125,7 @@ def test_a_module_that_setup_py_imports(tmp_path):
     project = plant(tmp_path, "setuptools", "", files)
     settings = project / "pyproject.toml"
     settings.write_text(settings.read_text().replace("build_meta", "build_meta:__legacy__"))
-    assert mended_wheel(project, "setuptools") == {"tides/__init__.py"}
+    assert fixed_wheel(project, "setuptools") == {"tides/__init__.py"}
     assert (project / "MANIFEST.in").read_text() == "include versions.py\n"
 
 
@@ -153,6 +153,6 @@ def test_a_file_that_a_failure_names_is_not_added_unless_that_cures_it(tmp_path)
 )
 def test_a_build_with_cmake(tmp_path, settings, files, gained):
     project = plant(tmp_path, "scikit-build", f"{PROJECT}[tool.scikit-build]\n{settings}", IN_SRC | NATIVE | files)
-    wheel = mended_wheel(project, "scikit-build")
+    wheel = fixed_wheel(project, "scikit-build")
     (extension,) = (path for path in wheel if path.startswith("tides/_core."))
     assert wheel == {*PACKAGE, *gained, extension}

@@ -3,8 +3,8 @@
 import pytest
 
 from pytest_wheelcheck._analysis.classifiers import meant_classifier
-from pytest_wheelcheck._mending.edits import Replace, Setting, Unset
-from pytest_wheelcheck._mending.writing import edited
+from pytest_wheelcheck._edits.edits import Replace, Setting, Unset
+from pytest_wheelcheck._edits.writing import edited
 from support.projects import commit_all, need_module, need_uv, needs_git, uv_backend, write_files
 from support.verdicts import command
 from support.wheels import make_wheel

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from support.mending import plain_build
+from support.fixing import plain_build
 from support.projects import commit_all, needs_git, uv_backend, write_files
 from support.verdicts import command
 

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_wheelcheck import WheelcheckError
-from pytest_wheelcheck._mending.cover import cover
-from pytest_wheelcheck._mending.edits import Add, AddCommands, Create, Remove, Set, Setting
-from pytest_wheelcheck._mending.writing import CannotEdit, apply_edits, edited
+from pytest_wheelcheck._edits.cover import cover
+from pytest_wheelcheck._edits.edits import Add, AddCommands, Create, Remove, Set, Setting
+from pytest_wheelcheck._edits.writing import CannotEdit, apply_edits, edited
 from pytest_wheelcheck._settings import parse_toml
 from support.projects import needs_links, write_files
 

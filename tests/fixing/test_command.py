@@ -170,7 +170,7 @@ def test_a_file_that_the_source_lacks_gets_no_edit(project):
     assert "it is not in the checkout either" in done.out
 
 
-def test_what_is_ignored_is_not_mended(project):
+def test_what_is_ignored_is_not_fixed(project):
     text = f'[tool.wheelcheck]\nignore = ["missing-data-file"]\n{UV}'
     done = command("fix", write_files(project, {"pyproject.toml": text}))
     assert (done.status, (project / "pyproject.toml").read_text()) == (0, text)
@@ -204,7 +204,7 @@ def test_the_excluded_package_of_a_script_is_restored_whole(project):
     assert (done.status, (project / "pyproject.toml").read_text()) == (0, MENDED + scripts)
 
 
-def test_an_sdist_that_cannot_be_built_is_mended(tmp_path):
+def test_an_sdist_that_cannot_be_built_is_fixed(tmp_path):
     files = {"setup.py": "import setuptools\nopen('notes.txt').close()\nsetuptools.setup()\n", "notes.txt": ""}
     project = make_project(tmp_path / "p", files=files, tables=PLAIN)
     assert command("fix", project).status == 0
@@ -223,7 +223,7 @@ def test_a_version_that_changes_with_any_edit_does_not_count_against_it(tmp_path
     assert "build.exclude = []" in settings.read_text()
 
 
-def test_a_secret_that_no_setting_of_flit_keeps_out_is_not_called_mended(tmp_path):
+def test_a_secret_that_no_setting_of_flit_keeps_out_is_not_called_fixed(tmp_path):
     files = {"demo/__init__.py": '"""Demo."""', "demo/.env": "API_KEY=a1b2c3\n"}
     before = contents(make_project(tmp_path / "p", "flit-core", files, tables=PLAIN))
     done = command("fix", tmp_path / "p")
@@ -231,7 +231,7 @@ def test_a_secret_that_no_setting_of_flit_keeps_out_is_not_called_mended(tmp_pat
     assert contents(tmp_path / "p") == before
 
 
-def test_a_workspace_is_mended_member_by_member(tmp_path):
+def test_a_workspace_is_fixed_member_by_member(tmp_path):
     files = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["libs/*"]', "libs/one/pyproject.toml": "[build-system]"}
     done = command("fix", write_files(tmp_path, files))
     assert (done.status, "is a workspace" in done.err, done.err.endswith("one\n")) == (2, True, True)
