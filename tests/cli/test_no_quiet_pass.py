@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
@@ -321,7 +322,12 @@ def test_every_format_says_what_was_skipped_with_this_front_ends_option(form):
         "show dist extra",
         "log",
         "rules",
-        "init dist --output",
+        pytest.param(
+            "init dist --output",
+            marks=pytest.mark.skipif(
+                sys.platform == "win32", reason="Wine makes a folder 'https:' that it cannot delete"
+            ),
+        ),
     ],
 )
 def test_a_password_is_never_printed(words, password):
