@@ -358,9 +358,10 @@ class Wheel(NativeMatchers):
         select, ignore = strings(select, "select"), strings(ignore, "ignore")
         selection = choose(self._under_test.settings, select, ignore)
         runs_the_wheel = selection.running and self._under_test.is_target
-        selects_an_expectation = any(name.startswith(expectations.PREFIX) for name in select)
-        if not (selection.rules or runs_the_wheel) or selects_an_expectation:
-            raise WheelcheckError("no rule is selected, so nothing would be checked; an expectation has a matcher")
+        if any(name.startswith(expectations.PREFIX) for name in select):
+            raise WheelcheckError("an expectation cannot be selected here; call its matcher, such as assert_contains")
+        if not (selection.rules or runs_the_wheel):
+            raise WheelcheckError("no rule is selected, so nothing would be checked")
         for rule in (*selection.for_sdists, *selection.for_releases):
             # A rule for both wheels and sdists has two variants, and RULES holds the one for wheels. So this is true
             # only for a rule that has no variant for wheels.

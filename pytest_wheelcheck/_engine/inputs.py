@@ -95,7 +95,7 @@ class Inputs:
         return self._settings_by_project[folder]
 
     def _combine_settings(self, folder: Path, *, is_other_project: bool) -> Settings:
-        """Load the settings of the project in `folder`, and apply them on top of those inherited from the run."""
+        """Return the run's settings, overridden by the project's own (unless --config is given), then by options."""
         own = with_valid_rule_names(load_settings(folder))
         inherited = self._settings_without_options
         if is_other_project:

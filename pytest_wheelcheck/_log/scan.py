@@ -175,6 +175,7 @@ class Scan:
             self._has_side_tasks |= inner.begun
             if failed:
                 _copy_failure(inner, outer)
+            # A failed task's lines count as the build's. `switch` resets the first line, so it is set afterwards.
             start = self._span_start if failed else self.lines.number
             self.switch(outer)
             self._side_tasks.pop()

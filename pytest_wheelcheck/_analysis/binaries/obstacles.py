@@ -24,7 +24,7 @@ def obstacles_to(wheel: WheelFile, module: NativeFile, target: NativeTarget) -> 
 
 
 def _obstacles_in(linking: Linking, module: NativeFile) -> Iterator[str]:
-    """Yield the reasons of `obstacles_to` from the simulated loading on one system and processor."""
+    """Yield the reasons why a module is certain not to load on the one system and processor of `linking`."""
     for root, load in linking.loads:
         if root.path != module.path:
             continue

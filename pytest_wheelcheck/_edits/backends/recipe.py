@@ -1,4 +1,4 @@
-"""The interface of a backend's recipe, and the steps that the recipes share."""
+"""The base class of the recipes. A recipe works out which edits make one backend ship or omit certain files."""
 
 from __future__ import annotations
 

@@ -70,7 +70,10 @@ class CheckedBuild:
 
     @property
     def wanted_changes(self) -> dict[Finding, WantedChange]:
-        """The files to ship or drop for each failing finding, and for each of the `suspects` of a failed build."""
+        """The files to ship or drop for each failing finding.
+
+        If the build failed, this includes `suspects`: the files that its error names and that the sdist lacks.
+        """
         failing = self.failing
         changes = {}
         for verdict in self.verdicts:

@@ -29,7 +29,7 @@ def _started(scan: Scan, match: Match[str]) -> bool:
 @reader.on(r"\d+ (?:passed|failed|error|skipped|warning).{0,200} in [\d.]+ ?s")
 @reader.on(r"FAILED \((?:failures|errors)=|OK(?: \(\w.*\))?$")  # unittest
 def _finished(scan: Scan, match: Match[str]) -> None:
-    """End the side task for tests at the final line of pytest or unittest."""
+    """At the final line of pytest or unittest, stop treating lines as test output and return to the build."""
     if scan.side_task != "tests":
         return
     # If make ran the tests, its lines such as "make: *** [test] Error 1" belong to them too.

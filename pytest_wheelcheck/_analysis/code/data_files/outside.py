@@ -16,9 +16,10 @@ _PREFIX_FOLDERS = frozenset(
 
 
 def data_folder(pattern: str, *, is_listed: bool) -> str | None:
-    """Return the first folder of a path above the package, unless only developers would look for such a folder.
+    """For a path that leads outside the package, return its first folder, unless that is only for developers.
 
-    So '../recipes/*.md' gives 'recipes', and '../tests/a.json', '.git/HEAD' and 'setup.cfg' give None.
+    So '../recipes/*.md' gives 'recipes', and '../tests/a.json', '.git/HEAD' and 'setup.cfg' give None. `is_listed`
+    means that the code lists the path's contents, which shows that the path is a folder.
     """
     parts = [part for part in pattern.split("/") if part not in (".", "..")]
     if not parts:
@@ -27,6 +28,7 @@ def data_folder(pattern: str, *, is_listed: bool) -> str | None:
     is_folder = len(parts) > 1 or is_listed
     if not is_folder or suffix_of(first) or "*" in first:
         return None
+    # Of the well-known folders, such as tests, docs and templates, users need only the templates.
     is_for_developers = first.startswith(".") or generic_kinds(first) & ~Kind.TEMPLATE
     if is_for_developers:
         return None

@@ -271,8 +271,8 @@ class Guards:
                 tried = tried._replace(explained=tried.explained | errors)
             else:
                 tried = tried._replace(survived=tried.survived | errors)
-            # A handler inside another handler runs only if both `try` blocks fail. `first_choices` records the imports
-            # of the inner `try` only, so the failure of the outer one is recorded as a condition on the environment.
+            # A handler inside another handler runs only if both `try` blocks fail. A guard keeps the imports of only
+            # the inner block (`first_choices`), so mark such a handler as running only in some environments.
             inner = _under(guard, {"environment"}) if guard.handling else guard
             handlers.append((handler.body, inner._replace(handling=errors, first_choices=first_choices)))
         succeeded = _under(guard, {"environment"}) if tried.survived != guard.survived else guard

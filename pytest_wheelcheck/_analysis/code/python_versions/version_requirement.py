@@ -21,7 +21,7 @@ class VersionNeed(NamedTuple):
     backport: a project that makes the code work on every version.
     is_documented: the docstring of the enclosing function names the version `change`.
     is_forward_reference: the feature is an annotation that uses a name before the name exists.
-    is_chosen: the code is in a branch of a function, which the caller may never take.
+    is_in_branch: the code is in a branch of a function, which the caller may never take.
     """
 
     what: str
@@ -33,7 +33,7 @@ class VersionNeed(NamedTuple):
     backport: str = ""
     is_documented: bool = False
     is_forward_reference: bool = False
-    is_chosen: bool = False
+    is_in_branch: bool = False
 
     def fails_on(self, pythons: Pythons) -> Pythons:
         """Return those of these versions that run the code but lack the feature."""
@@ -43,14 +43,15 @@ class VersionNeed(NamedTuple):
         return frozenset(python for python in running if python < self.change)
 
     def under(self, guard: Guard, errors: Collection[str]) -> list[VersionNeed]:
-        """Return a list of this need, updated with the conditions under which its code runs.
+        """Return `[need]`, a copy of this need that records under which conditions its code runs.
 
-        `errors` are the exceptions that the code raises where the feature is absent. The list is empty if an enclosing
-        `try` or `if` may handle or avoid them.
+        Return `[]` if an enclosing `try` or `if` may handle or avoid `errors`, which are the exceptions that the code
+        raises on a Python that lacks the feature.
         """
         if guard.protects(errors):
             return []
-        return [self._replace(deferred=guard.deferred, skipped_on=guard.skipped_on, is_chosen=bool(guard.conditions))]
+        is_in_branch = bool(guard.conditions)
+        return [self._replace(deferred=guard.deferred, skipped_on=guard.skipped_on, is_in_branch=is_in_branch)]
 
 
 def with_documentation(needs: Iterable[VersionNeed], guards: Guards) -> Iterator[VersionNeed]:

@@ -71,7 +71,7 @@ def _highest_exposure(program: Program, module: str, need: VersionNeed) -> Expos
     if need.how == "removed" and dependencies_of(program).unlisted_need(module):
         return Exposure.UNLIKELY
     # The code is in a branch of a function, in a standalone script that no module imports and no entry point runs.
-    if need.is_chosen and summary.has_main_block and usage_of(program).stands_alone(module):
+    if need.is_in_branch and summary.has_main_block and usage_of(program).stands_alone(module):
         return Exposure.UNLIKELY
     if not need.deferred:
         return Exposure.IMPORT
