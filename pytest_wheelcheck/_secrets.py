@@ -58,7 +58,8 @@ _PASSWORD_IN_URL = r"://[^/\s:@]*:([^/\s]+)@"
 # A URL that has gone through `Path` has one slash after its scheme, or on Windows a backslash. People also leave
 # '/', '#' and spaces unquoted in passwords, so the mask runs to the last '@'.
 _USER_AND_PASSWORD = (
-    r"(?i)(\b(?:https?|ftps?|ssh|file):[/\\]{1,4})(?:[^/\\\s:]*:(?:\S*|(?!\d+\b)[^@\n]{0,100})@|[^/\\\s]+@)"
+    r"(?i)(\b(?:https?|ftps?|ssh|file):[/\\]{1,4})"
+    r"(?:[^/\\\s:]*:(?:\S{0,4096}|(?!\d+\b)[^@\n]{0,100})@|[^/\\\s]+@)"
 )
 # The group is "demo" in "demo-1.0-py3-none-any.whl".
 _PROJECT_OF_A_WHEEL = r"\b(\w{1,100})-\d[\w.+!]{0,100}-[\w.-]{1,200}\.whl"

@@ -32,7 +32,7 @@ def test_select_ignore_and_level(made):
     [
         ({"ignore": ["junk-files"]}, "did you mean 'junk-file'"),
         ({"select": ["junk-file"], "ignore": ["junk-*"]}, "nothing would be checked"),
-        ({"select": ["expect-contains"]}, "call its matcher"),
+        ({"select": ["expect-contains"]}, "`contains` is not set"),
         ({"select": ["file-dropped", "junk-file"]}, "no previous release"),
         ({"select": ["log-*"]}, "no build log"),
     ],

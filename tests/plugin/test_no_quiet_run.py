@@ -81,3 +81,11 @@ def test_named_expectations_that_nothing_runs_are_mentioned(run, pytester):
     write_files(pytester.path, {"own.toml": 'contains = ["demo/missing.json"]'})
     result = run(DIST, "--wheelcheck-config=own.toml", tests="def test_it(wheel): assert wheel.files")
     result.stdout.fnmatch_lines(["skipped: expect-contains (the expectations run only with --wheelcheck)"])
+
+
+def test_an_expectation_cannot_be_selected_as_a_rule(run, pytester):
+    make_wheel(pytester.path / "dist")
+    write_files(pytester.path, {"pyproject.toml": '[tool.wheelcheck]\ncontains = ["demo/__init__.py"]'})
+    result = run(DIST, tests="def test(wheel): wheel.assert_valid(select=['expect-contains'])")
+    result.assert_outcomes(failed=1)
+    assert "call its matcher" in result.text

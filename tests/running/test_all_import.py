@@ -16,6 +16,7 @@ Requires-Dist: fastapi; extra == "web"
 Requires-Dist: pyobjc; sys_platform == "emscripten"
 Requires-Dist: tomli; python_version < "3"
 """
+FOR_ANOTHER_SYSTEM, ALSO_FOR_ANOTHER_SYSTEM = ("termios", "fcntl") if sys.platform == "win32" else ("winreg", "_winreg")
 BROKEN = "raise RuntimeError('imported')"
 
 
@@ -35,7 +36,7 @@ def test_what_is_not_for_importing_here_is_skipped_and_counted(made, capsys):
         native="import objc",
         browser="import pyodide",
         guarded="import sys\nassert sys.platform == 'emscripten'",
-        registry="try:\n import winreg\nexcept ImportError:\n import _winreg as winreg",
+        system=f"try:\n import {FOR_ANOTHER_SYSTEM}\nexcept ImportError:\n import {ALSO_FOR_ANOTHER_SYSTEM}",
         plugin="import pluggy",
     )
     files |= {f"demo/{folder}/__init__.py": BROKEN for folder in ("tests", "examples", "gui")}
@@ -149,7 +150,7 @@ def test_a_name_excuses_no_failure(made):
         fernlib_client="import fernlib",
         contest="import pytest",
         arrays="import numpy",
-        console="try:\n import msvcrt\nexcept ImportError:\n import twig",
+        console=f"try:\n import {FOR_ANOTHER_SYSTEM}\nexcept ImportError:\n import twig",
         blunt="raise ImportError('install demo[yaml]')",
         inner="import json.absent",
         framework="raise RuntimeError('Working outside of application context.')",
