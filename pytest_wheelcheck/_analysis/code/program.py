@@ -15,7 +15,7 @@ from ..._wheel.wheelfile import WheelFile
 from . import roles
 from .imports import projects
 from .imports.statements import Import, absolute, lineage
-from .parsing.guards import Guard
+from .parsing.guards import FirstChoices
 from .parsing.source import Parsed
 from .python_versions import pythons
 from .python_versions.pythons import Pythons
@@ -333,10 +333,13 @@ class Program:
             if submodule in self.modules:
                 yield submodule
 
-    def first_choices(self, module: Module, guard: Guard) -> list[str]:
-        """For an import in an `except` clause, return the absolute names of the modules that the `try` imports."""
-        names = [absolute(written, module.package) for written, _ in guard.first_choices]
-        return [name for name in names if name]
+    def first_choices(self, module: Module, failed_try: int | None) -> FirstChoices:
+        """Return the imports of the `try` block that a guard refers to, in a module or a script."""
+        if failed_try is None:
+            return ()
+        is_script = module.name not in self.modules
+        summary = self.reader.summary_of_scanned(module.path) if is_script else self.summary(module.name)
+        return summary.first_choices[failed_try]
 
     def _is_in_auxiliary_folder(self, name: str) -> bool:
         # A top package that is named after the project is never auxiliary, even if it is called `examples`.

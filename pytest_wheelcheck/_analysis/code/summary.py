@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .data_files.module_outline import outline_of
 from .data_files.outline import FileCode
 from .imports.statements import Import, import_calls, import_statements, references_of
-from .parsing.guards import Guards
+from .parsing.guards import FirstChoices, Guards
 from .parsing.names import Namespace, namespace_of
 from .parsing.source import Parsed, Unread, misplaced_statement, out_of_resources, parse, parse_as_far_as_imports
 from .parsing.statement_filter import TextSearch
@@ -38,6 +38,8 @@ class ModuleSummary(NamedTuple):
     files: FileCode = FileCode()
     # The module's lookups of installed metadata, such as `importlib.metadata.version("demo")`.
     lookups: tuple[Lookup, ...] = ()
+    # The imports of the `try` blocks that `Guard.failed_try` refers to.
+    first_choices: tuple[FirstChoices, ...] = ()
 
     @property
     def may_be_cached(self) -> bool:
@@ -86,4 +88,5 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
         unread=misplaced_statement(parsed.tree, guards),
         files=outline_of(parsed.tree, search.text, guards),
         lookups=tuple(lookups_of(search)),
+        first_choices=tuple(guards.first_choices),
     )

@@ -41,6 +41,7 @@ def foreign_imports(program: Program) -> Iterator[ForeignImport]:
     """
     explained = set()
     explains_failed_imports = cache(partial(_explains_failed_imports, program))
+    try_fails_on = cache(partial(_try_fails_on, program))
     for name, module, importer, statement in _imports_of_others(program):
         if (importer.name, name) in explained or program.is_shadowed(importer.name):
             continue
@@ -50,6 +51,8 @@ def foreign_imports(program: Program) -> Iterator[ForeignImport]:
             explained.add((importer.name, name))
             continue
         pythons = _unguarded_on(statement, program.pythons)
+        if statement.guard.handling:
+            pythons &= try_fails_on(importer, statement.guard.failed_try)
         if not pythons:
             continue
         for route in _routes_to(program, importer, statement, explains_failed_imports):
@@ -116,7 +119,6 @@ def _routes_to(
     program: Program, importer: Module, statement: Import, explains_failed_imports: Callable[[str], bool]
 ) -> list[Route]:
     """Return the routes by which users reach an import unguarded. A script that explains failed imports is a guard."""
-    """Return the ways in which users run an import statement with nothing to catch its failure."""
     usage = usage_of(program)
     if statement.guard.deferred:
         # An import inside a function counts only if a script's entry point calls that function.
@@ -139,16 +141,17 @@ def _explains_failed_imports(program: Program, module: str) -> bool:
 
 
 def _unguarded_on(statement: Import, pythons: Pythons) -> Pythons:
-    """Return the Python versions on which an import runs with nothing to catch its failure."""
+    """Return the Python versions on which nothing catches an import's failure. An `except` around it is ignored."""
     guard = statement.guard
     # `except NameError` marks code for both Python 2 and 3, which tries a name that only one of them has.
     if guard.survives(["NameError"]):
         return frozenset()
-    pythons = guard._replace(handling=frozenset()).unguarded_on(pythons)
-    if not guard.handling:
-        return pythons
-    # An import in an `except` clause runs where the standard library lacks what the `try` block imports.
-    runs_on: Pythons = frozenset()
-    for module, name in guard.first_choices:
-        runs_on |= standard.lacking(f"{module}.{name}", pythons)
-    return runs_on
+    return guard._replace(handling=frozenset()).unguarded_on(pythons)
+
+
+def _try_fails_on(program: Program, importer: Module, failed_try: int | None) -> Pythons:
+    """Return the versions on which an `except` clause runs, since the standard library lacks what its `try` imports."""
+    fails_on: Pythons = frozenset()
+    for module, name in program.first_choices(importer, failed_try):
+        fails_on |= standard.lacking(f"{module}.{name}", program.pythons)
+    return fails_on

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from ...._wheel.paths import Kind, kinds_of_folders
@@ -14,7 +15,7 @@ from ..python_versions.pythons import Pythons
 from .dependencies import dependencies_of
 from .lookup import lacking
 from .ownership import ownership_of
-from .statements import Import, lineage
+from .statements import Import, absolute, lineage
 from .usage import usage_of
 
 
@@ -52,9 +53,14 @@ def missing(program: Program) -> dict[str, list[ModuleUse]]:
     """Return each absent package or module, with the imports that fail without it."""
     ownership = ownership_of(program)
     uses_by_gap: dict[str, list[ModuleUse]] = {}
+    try_fails = cache(partial(_try_fails, program))
     for absence in _absences(program):
         gap = ownership.possible_gap(absence.name)
         if not gap:
+            continue
+        # An import in an `except` clause runs only if a module that the `try` block imports is absent too.
+        guard = absence.statement.guard
+        if guard.handling and not try_fails(absence.importer, guard.failed_try):
             continue
         use = _use(program, absence)
         if not use:
@@ -174,7 +180,7 @@ def _use(program: Program, absence: _AbsentImport) -> ModuleUse | None:
     """Return a `ModuleUse` to report for the import of an absent module, or None if the import cannot hurt users."""
     name, importer, statement, _ = absence
     guard = statement.guard
-    failing = _fails_on(program, importer, guard)
+    failing = _fails_on(program, guard)
     if not failing:
         return None
     reached = program.on_import.get(importer.name)
@@ -201,7 +207,16 @@ def _has_a_guarded_import(program: Program, module: str) -> bool:
     return any(statement.guard.survives() for _, statement in program.imports_of(module))
 
 
-def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
+def _try_fails(program: Program, importer: Module, failed_try: int | None) -> bool:
+    """Return whether a `try` block imports a module that the wheel lacks and should have."""
+    for written, _ in program.first_choices(importer, failed_try):
+        name = absolute(written, importer.package)
+        if name and ownership_of(program).gap(name):
+            return True
+    return False
+
+
+def _fails_on(program: Program, guard: Guard) -> Pythons:
     """Return the Python versions on which an import of an absent module may run and fail.
 
     An `if` around the import usually makes no difference, since the modules of both branches must be shipped. The
@@ -211,11 +226,6 @@ def _fails_on(program: Program, module: Module, guard: Guard) -> Pythons:
         return frozenset()
     if "platform" in guard.conditions and "pure" not in program.wheel.platforms:
         return frozenset()
-    if guard.handling:
-        # An import in an `except` clause runs only if a module that the `try` block imports is absent too.
-        ownership = ownership_of(program)
-        if not any(ownership.gap(name) for name in program.first_choices(module, guard)):
-            return frozenset()
     return program.pythons - guard.skipped_on
 
 

@@ -21,6 +21,8 @@ FILE_ERRORS = frozenset("OSError IOError EnvironmentError FileNotFoundError NotA
 
 Scope = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 Node = TypeVar("Node", bound=ast.stmt)
+# The imports of a `try` block. `from .a import b` gives ('.a', 'b'), and `import a` gives ('a', '').
+FirstChoices = tuple[tuple[str, str], ...]
 
 # A context manager with one of these words in its name may delay an import or swallow an error.
 _LENIENT_WORDS = frozenset(
@@ -43,8 +45,8 @@ class Guard(NamedTuple):
     survived: the errors that an enclosing `try` or `suppress` catches and then carries on, as in 'ImportError'.
     explained: the errors that an enclosing `try` catches only to raise another error or to exit.
     handling: if the code is in an `except` clause, the errors that the clause catches.
-    first_choices: for code in an `except` clause, the imports of the `try` block. `from .a import b` gives
-        ('.a', 'b'), and `import a` gives ('a', '').
+    failed_try: for code in an `except` clause whose `try` block has imports, the position of those imports in
+        `Guards.first_choices`. The guard does not hold them, since it is hashed and stored with each statement.
     """
 
     deferred: bool = False
@@ -53,7 +55,7 @@ class Guard(NamedTuple):
     survived: frozenset[str] = frozenset()
     explained: frozenset[str] = frozenset()
     handling: frozenset[str] = frozenset()
-    first_choices: tuple[tuple[str, str], ...] = ()
+    failed_try: int | None = None
 
     def survives(self, errors: Collection[str] = IMPORT_ERRORS) -> bool:
         return _includes(self.survived, errors)
@@ -95,6 +97,7 @@ class Guards:
     statements: every statement in source order, including those in functions and classes.
     outside_functions: the statements that importing the module may run.
     conditions: the module's imports and flags. `conditions.dotted(node)` gives an expression's full dotted name.
+    first_choices: the imports of each `try` block that has imports and an `except` clause.
     tests_python: whether any test that has been evaluated so far is about Python's version.
     """
 
@@ -102,6 +105,7 @@ class Guards:
         self.conditions = Conditions()
         self.statements: list[Guarded] = []
         self.outside_functions: list[Guarded] = []
+        self.first_choices: list[FirstChoices] = []
         self._by_kind: dict[type, list[Guarded]] = defaultdict(list)
         self.tests_python = False
         self._branches: dict[tuple[ast.expr, Guard], tuple[Guard, Guard]] = {}
@@ -264,17 +268,20 @@ class Guards:
     def _blocks_of_try(self, node: ast.Try, guard: Guard) -> list[tuple[list[ast.stmt], Guard]]:
         """Return the body, the handlers and the `else` and `finally` blocks of a `try`, each with its guard."""
         tried, handlers = guard, []
-        first_choices = tuple(_imports_in(node.body))
+        failed_try = None
+        if node.handlers and (imports := tuple(_imports_in(node.body))):
+            failed_try = len(self.first_choices)
+            self.first_choices.append(imports)
         for handler in node.handlers:
             errors = _errors([handler.type] if handler.type else [])
             if self._always_fails(handler):
                 tried = tried._replace(explained=tried.explained | errors)
             else:
                 tried = tried._replace(survived=tried.survived | errors)
-            # A handler inside another handler runs only if both `try` blocks fail. A guard keeps the imports of only
-            # the inner block (`first_choices`), so mark such a handler as running only in some environments.
+            # A handler inside another handler runs only if both `try` blocks fail. A guard refers to only
+            # the inner block (`failed_try`), so mark such a handler as running only in some environments.
             inner = _under(guard, {"environment"}) if guard.handling else guard
-            handlers.append((handler.body, inner._replace(handling=errors, first_choices=first_choices)))
+            handlers.append((handler.body, inner._replace(handling=errors, failed_try=failed_try)))
         succeeded = _under(guard, {"environment"}) if tried.survived != guard.survived else guard
         return [(node.body, tried), *handlers, (node.orelse, succeeded), (node.finalbody, guard)]
 
@@ -356,7 +363,7 @@ def _includes(caught: frozenset[str], errors: Collection[str]) -> bool:
 
 
 def _imports_in(block: Sequence[ast.stmt]) -> Iterator[tuple[str, str]]:
-    """Yield the imports of a block, in the form of `Guard.first_choices`."""
+    """Yield the imports of a block, in the form of `FirstChoices`."""
     for node in block:
         if isinstance(node, ast.ImportFrom):
             for alias in node.names:
