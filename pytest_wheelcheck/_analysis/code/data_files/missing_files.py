@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from ...._globs import is_glob
@@ -18,6 +19,7 @@ from .accesses import PathAccess
 from .actions import Action
 from .generators import generators_of
 from .inventory import DATA_FOLDERS, NOT_SHIPPED, USERS_FOLDERS, Inventory
+from .literals import Literals
 from .search import search
 from .shipped import fixed_folder, is_root_or_above, suffix_of, top_folder
 
@@ -55,6 +57,19 @@ class MissingFile(NamedTuple):
     spells_name: bool = True
 
 
+class _Tests(NamedTuple):
+    """What the code's tests of whether an absent path exists have to say, anywhere in the wheel.
+
+    exist: there is such a test.
+    find_a_shipped_file: one of them tries several candidates, of which one is shipped.
+    may_download: one of them is in a module that imports a library for downloads.
+    """
+
+    exist: bool
+    find_a_shipped_file: bool
+    may_download: bool
+
+
 def missing_files(program: Program) -> Iterator[MissingFile]:
     """Yield each use of an absent path that is worth reporting."""
     return _MissingFileFinder(program).missing_files()
@@ -77,11 +92,13 @@ class _MissingFileFinder:
         self._package, accesses = search(program)
         self._shipped = self._package.shipped
         self._inventory = Inventory(self._shipped, self._package.platforms)
-        self._literals_by_module: dict[str, str] = {}
-        self._by_pattern: dict[str, list[PathAccess]] = {}
+        self._literals_by_module: dict[str, Literals] = {}
+        self._downloading_modules: dict[str, bool] = {}
+        by_pattern: dict[str, list[PathAccess]] = {}
         for access in accesses:
-            if access.action is not Action.READS_FROM_WORKING_FOLDER and self._is_a_path(access.pattern):
-                self._by_pattern.setdefault(access.pattern, []).append(access)
+            if access.action is not Action.READS_FROM_WORKING_FOLDER:
+                by_pattern.setdefault(access.pattern, []).append(access)
+        self._by_pattern = {pattern: group for pattern, group in by_pattern.items() if self._is_a_path(pattern)}
 
     def missing_files(self) -> Iterator[MissingFile]:
         for pattern, accesses in self._by_pattern.items():
@@ -105,7 +122,8 @@ class _MissingFileFinder:
 
     def _reportable_uses(self, pattern: str, accesses: list[PathAccess]) -> Iterator[MissingFile]:
         """Yield a `MissingFile` for each access to an absent path that the rest of the code does not explain."""
-        tests = list(self._related_accesses(pattern, Action.TESTS))
+        tests = self._tests_of(pattern)
+        absent_name = posixpath.basename(self._shipped.gap(pattern))
         writers = self._writers(pattern, accesses)
         # If code that never runs uses this path, a constant that holds the path or a test for it may exist only for
         # that code. So only the accesses that would really fail are considered.
@@ -119,23 +137,34 @@ class _MissingFileFinder:
                 continue
             # The wheel's own code may create the path. If the access might not fail anyway, any such write is enough to
             # drop the finding. If the access is certain to fail, the write must be able to run first.
-            is_certain = access.action in _USES and not caveat and not tests and access.protection != "optional"
+            is_certain = access.action in _USES and not caveat and not tests.exist and access.protection != "optional"
             if writers and not is_certain:
                 continue
             if any(self._may_run_before(writer, access) for writer in writers):
                 continue
             path = self._package.modules[access.module].path
-            yield MissingFile(pattern, path, access.line, _VERBS[access.action], caveat, self._spells_name(access))
+            spells_name = self._literals_of(access.module).contain(absent_name)
+            yield MissingFile(pattern, path, access.line, _VERBS[access.action], caveat, spells_name)
+
+    def _tests_of(self, pattern: str) -> _Tests:
+        places = {(test.module, test.line) for test in self._related_accesses(pattern, Action.TESTS)}
+        return _Tests(
+            exist=bool(places),
+            find_a_shipped_file=any(place in self._lines_testing_shipped for place in places),
+            may_download=any(self._imports_a_downloader(module) for module, _ in places),
+        )
 
     def _writers(self, pattern: str, accesses: list[PathAccess]) -> list[PathAccess]:
         """Return the accesses that may create a path after the wheel is installed.
 
         A writer in a module that nothing imports does not count, unless that module also uses the path. Such a module
-        runs before the release, so its output must be shipped.
+        runs before the release, so its output must be shipped. Of the writers that `_may_run_before` cannot tell apart,
+        only one is returned.
         """
         using_modules = {access.module for access in accesses if access.action is not Action.WRITES}
+        distinct = {(each.module, each.on_import): each for each in self._related_accesses(pattern, Action.WRITES)}
         writers = []
-        for writer in self._related_accesses(pattern, Action.WRITES):
+        for writer in distinct.values():
             if writer.module in using_modules or self._is_imported(writer.module):
                 writers.append(writer)
         return writers
@@ -172,21 +201,15 @@ class _MissingFileFinder:
                 by_action[access.action].add(pattern, access)
         return by_action
 
-    def _spells_name(self, access: PathAccess) -> bool:
-        """Return whether the module of an access has the name of the absent file or folder in a string literal."""
-        name = posixpath.basename(self._shipped.gap(access.pattern))
-        if access.module not in self._literals_by_module:
-            steps = self._package.outline(access.module).steps
-            self._literals_by_module[access.module] = "\n".join(step.text for step in steps if step.operation == "text")
-        return name in self._literals_by_module[access.module]
+    def _literals_of(self, module: str) -> Literals:
+        if module not in self._literals_by_module:
+            self._literals_by_module[module] = Literals(self._package.outline(module))
+        return self._literals_by_module[module]
 
-    def _caveat(self, pattern: str, access: PathAccess, tests: list[PathAccess]) -> str | None:
-        """Return why the code may work without a path: '' if it cannot, and None if there is nothing to report.
-
-        `tests` are the accesses that ask whether the path exists, anywhere in the wheel.
-        """
+    def _caveat(self, pattern: str, access: PathAccess, tests: _Tests) -> str | None:
+        """Return why the code may work without a path: '' if it cannot, and None if there is nothing to report."""
         is_used = access.action in _USES
-        is_tested_first = bool(tests) and access.action is not Action.REQUIRES
+        is_tested_first = tests.exist and access.action is not Action.REQUIRES
         is_optional = access.protection == "optional" or is_tested_first
         if self._program.is_auxiliary(access.module) and (access.protection or not is_used):
             # Vendored code and test helpers have many features that the package never uses, so only a certain failure
@@ -196,7 +219,7 @@ class _MissingFileFinder:
             if self._is_data_above_the_package(pattern, access, tests):
                 return ""
             return self._caveat_outside(pattern, access) if is_used and not is_optional else None
-        if self._finds_a_shipped_file(tests) and not self._inventory.lacks_libraries_for(pattern):
+        if tests.find_a_shipped_file and not self._inventory.lacks_libraries_for(pattern):
             return None
         if is_optional and self._inventory.has_library_elsewhere(pattern):
             return None
@@ -228,7 +251,7 @@ class _MissingFileFinder:
         return "*/" in pattern and not self._inventory.lacks_all_of_its_kind(pattern)
 
     def _caveat_of_uncertain_need(
-        self, pattern: str, access: PathAccess, tests: list[PathAccess], is_optional: bool
+        self, pattern: str, access: PathAccess, tests: _Tests, is_optional: bool
     ) -> str | None:
         """Judge an absent path that the code can do without, or that it only stores or returns.
 
@@ -237,11 +260,11 @@ class _MissingFileFinder:
         """
         suffix = suffix_of(pattern)
         seems_forgotten = self._inventory.lacks_all_of_its_kind(pattern)
-        if not seems_forgotten and not tests:
+        if not seems_forgotten and not tests.exist:
             seems_forgotten = self._inventory.lacks_all_data(pattern, is_optional)
         may_be_user_settings = is_optional and suffix in _SETTINGS
         if seems_forgotten and not may_be_user_settings and not self._may_be_unused_constant(pattern, access):
-            if suffix and any(self._imports_a_downloader(test.module) for test in tests):
+            if suffix and tests.may_download:
                 return "it may download it instead"
             return ""
         if suffix in NOT_SHIPPED or (is_optional and access.action not in _USES):
@@ -258,10 +281,10 @@ class _MissingFileFinder:
         return any(route.exposure >= Exposure.SCRIPT for route in usage_of(self._program).routes(module))
 
     def _imports_a_downloader(self, module: str) -> bool:
-        for imported in self._program.imports(module):
-            if any(imported.asks_for(downloader) for downloader in _DOWNLOADERS):
-                return True
-        return False
+        if module not in self._downloading_modules:
+            pairs = product(self._program.imports(module), _DOWNLOADERS)
+            self._downloading_modules[module] = any(imported.asks_for(downloader) for imported, downloader in pairs)
+        return self._downloading_modules[module]
 
     def _may_be_unused_constant(self, pattern: str, access: PathAccess) -> bool:
         """Return whether an access only stores a folder in a constant, in a package whose other data is shipped."""
@@ -282,12 +305,13 @@ class _MissingFileFinder:
             return ""
         return "it may be meant only for a checkout" if suffix_of(pattern) else None
 
-    def _is_data_above_the_package(self, pattern: str, access: PathAccess, tests: list[PathAccess]) -> bool:
+    def _is_data_above_the_package(self, pattern: str, access: PathAccess, tests: _Tests) -> bool:
         """Return whether the code takes its data from a folder that only a checkout has, after testing that it exists.
 
         Once the wheel is installed the test fails, and the code silently goes without its data.
         """
-        if not tests or access.action not in (Action.READS, Action.LISTS) or not self._is_run_by_users(access.module):
+        is_read_after_a_test = tests.exist and access.action in (Action.READS, Action.LISTS)
+        if not is_read_after_a_test or not self._is_run_by_users(access.module):
             return False
         folder = outside.data_folder(pattern, is_listed=access.action is Action.LISTS)
         if not folder or folder in USERS_FOLDERS or outside.may_be_installed(self._program, folder):
@@ -295,11 +319,7 @@ class _MissingFileFinder:
         # If the wheel ships a folder of the same name, such as 'demo/_recipes' for '../recipes', the code probably uses
         # the outer folder only during development.
         has_copy = any(posixpath.basename(shipped).strip("_") == folder for shipped in self._shipped.folders)
-        return not has_copy and not self._finds_a_shipped_file(tests)
-
-    def _finds_a_shipped_file(self, tests: list[PathAccess]) -> bool:
-        """Return whether one of these tests tries several candidates, of which one is shipped."""
-        return any((test.module, test.line) in self._lines_testing_shipped for test in tests)
+        return not has_copy and not tests.find_a_shipped_file
 
     @cached_property
     def _generators(self) -> set[str]:
