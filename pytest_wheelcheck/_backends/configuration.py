@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from .._errors import WheelcheckError
 from .._finding import Location
 from .._settings import parse_toml
+from .entry_finder import EntryFinder
 
 FORMATS = ("sdist", "wheel")
 
@@ -23,6 +23,7 @@ class Configuration:
         self.texts = texts
         self.files = files
         self._documents: dict[str, dict[str, Any]] = {}
+        self._entry_finders: dict[str, EntryFinder] = {}
 
     def toml(self, name: str) -> dict[str, Any]:
         if name not in self._documents:
@@ -38,17 +39,9 @@ class Configuration:
 
         This searches the text, because the parsers do not keep line numbers.
         """
-        whole_key = re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])")
-        whole_entry = re.compile(rf"(?<![\w./*-]){re.escape(entry)}(?![\w./*-])")
-        for name, text in self.texts.items():
-            has_passed_key = False
-            for number, line in enumerate(text.split("\n"), 1):
-                if line.lstrip().startswith("#"):
-                    continue
-                has_passed_key = has_passed_key or bool(whole_key.search(line))
-                if has_passed_key and whole_entry.search(line):
-                    return Location(name, number)
-        return None
+        if key not in self._entry_finders:
+            self._entry_finders[key] = EntryFinder(self.texts, key)
+        return self._entry_finders[key].location_of(entry)
 
     def declares(self, field: str) -> bool:
         """Return whether a field belongs in [project]: that table exists, and does not list the field as dynamic."""

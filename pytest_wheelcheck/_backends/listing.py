@@ -33,10 +33,14 @@ class CopiedFile(NamedTuple):
 
 
 class IncludePattern(NamedTuple):
-    """An entry that selects files to ship, with a function that tells whether it matches a file."""
+    """An entry that selects files to ship, with a function that tells whether it matches a file.
+
+    If `glob` is given, only a file whose path in site-packages matches it can match the entry.
+    """
 
     setting: ListEntry
     matches: Callable[[PackageFile], bool]
+    glob: str | None = None
 
 
 def copies_of(setting: ListEntry, files: Iterable[str], scheme: str, target: str = "") -> Iterator[CopiedFile]:

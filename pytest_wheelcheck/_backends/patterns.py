@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from .. import _limits
 from .._wheel.layout import parents
@@ -54,7 +54,8 @@ def _gitignore_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
         return _match_nothing
 
 
-@lru_cache(maxsize=1024)
+# Each file is tried against a project's globs in turn, so a cache with room for fewer globs would never have a hit.
+@cache
 def _glob_matcher(pattern: str, dotfiles: bool, braces: bool) -> Callable[[str], bool]:
     """Compile a glob into a function that tells whether it matches a path, case-sensitively on every system."""
     import bracex

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._backends import CopiedFile, IncludePattern, ListEntry, PackageFile
+from ..._backends.glob_index import GlobIndex
 from ..._wheel.wheelfile import WheelFile
 from . import file_roles
 from .source import SourceTree
@@ -76,10 +77,22 @@ def unmatched_patterns(wheel: WheelFile, source: SourceTree) -> Iterator[Include
     if not patterns:
         return
     files = _files_to_match(wheel, source)
+    files_by_glob = _candidates_by_glob({pattern.glob for pattern in patterns if pattern.glob}, files)
     for pattern in patterns:
-        is_matched = any(pattern.matches(file) for file in files)
+        candidates = files_by_glob[pattern.glob] if pattern.glob else files
+        is_matched = any(pattern.matches(file) for file in candidates)
         if not is_matched and not _matches_an_ignored_file(source, pattern):
             yield pattern
+
+
+def _candidates_by_glob(globs: set[str], files: list[PackageFile]) -> dict[str, list[PackageFile]]:
+    """Return, for each glob, the files whose path in site-packages may match it."""
+    index = GlobIndex((glob, glob) for glob in globs)
+    candidates: dict[str, list[PackageFile]] = {glob: [] for glob in globs}
+    for file in files:
+        for glob in index.candidates(file.path):
+            candidates[glob].append(file)
+    return candidates
 
 
 def _files_to_match(wheel: WheelFile, source: SourceTree) -> list[PackageFile]:

@@ -12,9 +12,10 @@ from typing import Any
 from ..._wheel.layout import parents
 from ..backend import Backend, BuildInput, DeclaredExtensions, FieldLocation, ReadText
 from ..configuration import as_table, strings_in
+from ..glob_index import GlobIndex
 from ..listing import CopiedFile, IncludePattern, ListEntry, PackageFile, patterns_of
 from ..patterns import glob_matches
-from . import data_files
+from . import data_files, package_data
 from .manifest import ManifestRule, parse_manifest
 from .setup_cfg import files_named_by, parse_setup_cfg
 from .setup_script import SetupScript
@@ -123,7 +124,7 @@ class Setuptools(Backend):
     def in_package_data(self, file: PackageFile) -> list[str]:
         """Return the entries of package-data that match the file."""
         matching = []
-        for pattern, within_package in self._patterns_for(file, self._package_data):
+        for pattern, within_package in self._patterns_for(file, self._package_data_index):
             if glob_matches(posixpath.normpath(pattern), within_package, dotfiles=False):
                 matching.append(pattern)
         return matching
@@ -136,7 +137,8 @@ class Setuptools(Backend):
         for package, entries in self._package_data.items():
             for entry in strings_in(entries):
                 setting = ListEntry(self._option_as_written("package_data"), entry)
-                yield IncludePattern(setting, partial(self._is_package_data, package, entry))
+                glob = package_data.glob_of(package, entry)
+                yield IncludePattern(setting, partial(package_data.matches, glob), glob)
         for entries in self._data_files.values():
             yield from patterns_of(self._option_as_written("data_files"), entries, data_files.matches)
 
@@ -223,8 +225,13 @@ class Setuptools(Backend):
     def manifest(self) -> list[ManifestRule]:
         return parse_manifest(self.configuration.texts.get("MANIFEST.in", ""))
 
+    @cached_property
+    def _manifest_index(self) -> GlobIndex[ManifestRule]:
+        return GlobIndex((rule.glob, rule) for rule in self.manifest)
+
     def _manifest_rules(self, file: PackageFile) -> list[ManifestRule]:
-        return [rule for rule in self.manifest if glob_matches(rule.glob, file.source_path)]
+        candidates = self._manifest_index.candidates(file.source_path)
+        return [rule for rule in candidates if glob_matches(rule.glob, file.source_path)]
 
     def _is_in_excluded_package(self, file: PackageFile) -> bool:
         """Return whether the package finder excludes the file's package.
@@ -240,14 +247,14 @@ class Setuptools(Backend):
 
     def _is_excluded_data(self, file: PackageFile) -> bool:
         """Return whether exclude-package-data matches the file. Unlike in package-data, `*` spans folders there."""
-        for pattern, within_package in self._patterns_for(file, self.excluded_data):
+        for pattern, within_package in self._patterns_for(file, self._excluded_data_index):
             is_module_of_the_package = "/" not in within_package and within_package.endswith(".py")
             if fnmatchcase(within_package, pattern) and not is_module_of_the_package:
                 return True
         return False
 
-    def _patterns_for(self, file: PackageFile, table: dict[str, Any]) -> Iterator[tuple[str, str]]:
-        """Yield the table's patterns for each package above the file, with the file's path within that package."""
+    def _patterns_for(self, file: PackageFile, indexes: dict[str, GlobIndex[str]]) -> Iterator[tuple[str, str]]:
+        """Yield the patterns that may match a file in each package above it, with its path within that package."""
         for folder in parents(file.path):
             within_package = file.path.removeprefix(f"{folder}/")
             keys = [folder.replace("/", ".")]
@@ -255,8 +262,9 @@ class Setuptools(Backend):
             if self.finds_namespaces or init in self.configuration.files:
                 keys += ["*", ""]  # Both keys mean every package.
             for key in keys:
-                for pattern in strings_in(table.get(key)):
-                    yield pattern, within_package
+                if key in indexes:
+                    for pattern in indexes[key].candidates(within_package):
+                        yield pattern, within_package
 
     @cached_property
     def finds_namespaces(self) -> bool:
@@ -283,6 +291,14 @@ class Setuptools(Backend):
         return self._per_package("exclude_package_data")
 
     @cached_property
+    def _package_data_index(self) -> dict[str, GlobIndex[str]]:
+        return package_data.index_by_package(self._package_data)
+
+    @cached_property
+    def _excluded_data_index(self) -> dict[str, GlobIndex[str]]:
+        return package_data.index_by_package(self.excluded_data)
+
+    @cached_property
     def _data_files(self) -> dict[str, list[str]]:
         for value in self._values_outside_setup_cfg("data_files"):
             if value:
@@ -293,18 +309,6 @@ class Setuptools(Backend):
         """Return an option's name as this project writes it: pyproject.toml has hyphens."""
         hyphenated = option.replace("_", "-")
         return hyphenated if self.configuration.value(f"tool.setuptools.{hyphenated}") else option
-
-    def _is_package_data(self, package: str, entry: str, file: PackageFile) -> bool:
-        """Return whether an entry of package-data, which is listed under the name `package`, matches a file.
-
-        The entry may lead out of the package's folder: `../web/*` under "demo.app" matches demo/web/a.js.
-        """
-        if package in ("*", ""):
-            glob = "**/" + posixpath.normpath(entry).replace("../", "")
-        else:
-            folder = package.replace(".", "/")
-            glob = posixpath.normpath(f"{folder}/{entry}")
-        return glob_matches(glob, file.path)
 
     def _per_package(self, option: str) -> dict[str, Any]:
         """Return an option that maps packages to patterns, such as package_data."""
