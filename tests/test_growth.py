@@ -23,6 +23,10 @@ def calls_to_check(arguments):
         growth.lost_files_in_subpackages,
         growth.lost_files_in_packages,
         growth.members_of_an_sdist,
+        growth.fallback_imports,
+        growth.methods_that_share_a_path,
+        growth.lines_of_a_manifest,
+        growth.entries_of_package_data,
     ],
 )
 def test_each_further_item_costs_about_as_much_as_the_first_ones(tmp_path, make_input):

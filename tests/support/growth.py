@@ -85,3 +85,36 @@ def members_of_an_sdist(folder, number):
     pack_sdist(folder / "dist", files | stray)
     make_wheel(folder / "dist", PACKAGE | files | lost)
     return [folder / "dist", f"--source={project}"]
+
+
+def fallback_imports(folder, number):
+    """A `try` has this many imports, and its handler has as many, of the wheel's own modules and of other projects."""
+    tried = "".join(f"    import first{index}\n" for index in range(number))
+    fallbacks = "".join(f"    import demo.second{index}, second{index}\n" for index in range(number // 2))
+    return [make_wheel(folder, {"demo/__init__.py": f"try:\n{tried}except ImportError:\n{fallbacks}"})]
+
+
+def methods_that_share_a_path(folder, number):
+    """A class has this many methods that each assign one attribute, test for the absent file and open it."""
+    body = "(self):\n        self.path = HERE / 'a.json'\n        if self.path.exists():\n            open(self.path)\n"
+    methods = "".join(f"    def read{index}{body}" for index in range(number))
+    code = f"from pathlib import Path\nHERE = Path(__file__).parent\nclass Reader:\n{methods}"
+    return [make_wheel(folder, {"demo/__init__.py": code})]
+
+
+def lines_of_a_manifest(folder, number):
+    """MANIFEST.in has this many lines that each name a file, and the wheel lacks those files."""
+    lost = {f"demo/table{index}.json": "" for index in range(number)}
+    manifest = "".join(f"include {path}\n" for path in lost)
+    project = make_project(folder / "project", files=lost | {"MANIFEST.in": manifest})
+    return [make_wheel(folder), f"--source={project}"]
+
+
+def entries_of_package_data(folder, number):
+    """package-data has this many entries. Every second one names a file that the wheel lacks, and the rest no file."""
+    lost = {f"demo/table{index}.json": "" for index in range(0, number, 2)}
+    entries = "".join(f'    "table{index}.json",\n' for index in range(number))
+    project = make_project(
+        folder / "project", files=lost, tables=f"[tool.setuptools.package-data]\ndemo = [\n{entries}]"
+    )
+    return [make_wheel(folder), f"--source={project}"]
