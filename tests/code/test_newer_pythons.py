@@ -106,3 +106,12 @@ def test_classifiers_are_held_to_requires_python(tmp_path, claimed, python, excl
     lines = "".join(f"Classifier: Programming Language :: Python :: {each}\n" for each in claimed)
     found = findings(make_wheel(tmp_path, metadata=f"{lines}Requires-Python: {python}\n"), "python-classifier-excluded")
     assert [(each.severity, each.subjects) for each in found] == [("note", excluded)] * bool(excluded)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="needs `except*`")
+@pytest.mark.parametrize("keyword", ["except", "except*"])
+def test_a_name_that_an_earlier_handler_binds_is_no_forward_reference(tmp_path, keyword):
+    # An assignment by `:=` is not followed, so only the handler shows that the name may exist before the annotation.
+    code = f"(kind := int)\ntry:\n    pass\n{keyword} KeyError as kind:\n    pass\nfirst: kind = 1\nkind = None"
+    run(code)
+    assert findings(wheel(tmp_path, code, ">=3.13"), FLOOR) == []

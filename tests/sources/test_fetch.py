@@ -179,3 +179,15 @@ def test_any_source_gives_the_wheel_that_compares_best(tmp_path, index):
     assert fetch_for("demo-0.7.tar.gz", wheel, tmp_path).filename == "demo-0.7-py3-none-any.whl"
     with pytest.raises(WheelcheckError, match="has no wheel that can be compared"):
         fetch_for(f"{index.folder}/*0.9*win32.whl", wheel, tmp_path)
+
+
+@pytest.mark.parametrize("as_json", [False, True])
+def test_a_number_too_long_for_python_in_an_index_page_is_invalid(index, fetch, as_json):
+    number = "9" * 5_000
+    wheel = index.add_wheel()
+    index.as_json, index.requires_python = as_json, {wheel.name: f">=3.{number}"}
+    content_type, page = index.answer("/simple/demo/")
+    assert fetch("demo").filename == wheel.name
+    index.page = content_type, page.replace(b"demo-1.0-", f"demo-{number}-".encode())
+    with pytest.raises(WheelcheckError):
+        fetch("demo>1")
