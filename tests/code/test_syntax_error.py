@@ -5,11 +5,13 @@ import sys
 import pytest
 
 from pytest_wheelcheck import Wheel
+from pytest_wheelcheck._wheel.pythons import NEWEST
 from support.verdicts import command, refuses
 from support.wheels import findings, make_wheel
 
 RUNNING, NEXT = f"3.{sys.version_info.minor}", f"3.{sys.version_info.minor + 1}"
 CONFLICT = f"{'<' * 7} ours\nRATE = 1\n{'=' * 7}\nRATE = 2\n{'>' * 7} theirs\n"
+COMMENTS_ARE_NOT_DECODED = pytest.mark.skipif(sys.version_info >= (3, 14), reason="newer Pythons refuse such a comment")
 FAULTS = {
     "conflict": (CONFLICT.encode(), 1),
     "python 2": (b"def f():\n    print 'two'\n", 2),
@@ -50,9 +52,9 @@ def test_the_level_goes_by_who_runs_the_file(tmp_path, path, levels):
         f'SAMPLE = """\n{CONFLICT}"""'.encode(),
         b"# coding: latin-1\nNAME = 'caf\xe9'\n",
         b"\xef\xbb\xbfa = 1\r\nb = 2\r",
-        b"\n\n\na = 1  # caf\xe9\n",
+        pytest.param(b"\n\n\na = 1  # caf\xe9\n", marks=COMMENTS_ARE_NOT_DECODED),
         b"a = '\\d' is 1\n",
-        b"# caf\xe9\na = 1\n",
+        pytest.param(b"# caf\xe9\na = 1\n", marks=COMMENTS_ARE_NOT_DECODED),
     ],
 )
 def test_what_some_python_compiles_is_read_in_silence(tmp_path, code, capfd):
@@ -87,6 +89,14 @@ def test_a_wheel_for_a_newer_python_is_not_passed_unread(tmp_path, rule):
     assert reason in refuses(findings, path, rule)
 
 
+@pytest.mark.parametrize("floor", [{"tag": "py330-none-any"}, {"metadata": "Requires-Python: >=3.30\n"}], ids=str)
+def test_a_wheel_for_a_python_that_the_rules_do_not_know(tmp_path, floor):
+    guarded = "import sys\nif sys.version_info < (3, 11):\n    import tomli\n    from . import old"
+    assert list(Wheel(make_wheel(tmp_path / "a", {"demo/__init__.py": guarded}, **floor)).check()) == []
+    too_new = make_wheel(tmp_path / "b", {"demo/__init__.py": "a = b ?? c"}, **floor)
+    assert "run the check on Python 3.30 or later" in refuses(findings, too_new, "syntax-error")
+
+
 def test_the_modules_beside_an_unread_one_are_still_judged(tmp_path):
     path = wheel(tmp_path, "import demo.gone", f">={NEXT}", {"demo/new.py": "a = b ?? c"})
     assert sorted(each.rule for each in Wheel(path).check()) == ["missing-module", "module-unread"]
@@ -95,7 +105,11 @@ def test_the_modules_beside_an_unread_one_are_still_judged(tmp_path):
 @pytest.mark.parametrize(
     ("init", "found"),
     [
-        (f"if sys.version_info >= (3, {sys.version_info.minor + 1}):\n    from . import new", "module-unread note"),
+        pytest.param(
+            f"if sys.version_info >= (3, {sys.version_info.minor + 1}):\n    from . import new",
+            "module-unread note",
+            marks=pytest.mark.skipif(sys.version_info[:2] >= NEWEST, reason="the rules know no later Python"),
+        ),
         ("try:\n    from . import new\nexcept SyntaxError:\n    pass", "syntax-error note"),
         ("from . import new", "syntax-error error"),
     ],

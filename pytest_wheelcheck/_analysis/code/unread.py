@@ -6,10 +6,11 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..._wheel.pythons import Python
+from ..._wheel.pythons import NEWEST, Python
 from .imports.usage import Exposure, Route, usage_of
 from .parsing.source import Unread
 from .program import Module, Program
+from .python_versions.pythons import oldest_installable
 
 RUNNING: Python = (sys.version_info.major, sys.version_info.minor)
 # From 3.7 on, when `async` became a keyword, each Python parses all the code that the previous one parses.
@@ -42,7 +43,7 @@ def unread_modules(program: Program) -> Iterator[UnreadModule]:
     for name, summary in program.summaries.items():
         if not summary.unread or program.is_shadowed(name):
             continue
-        routes = [route for route in usage_of(program).routes(name) if route.pythons]
+        routes = _routes_to(program, name)
         failing = [route for route in routes if _fails(summary.unread, route)]
         if failing:
             route = failing[0]
@@ -51,6 +52,16 @@ def unread_modules(program: Program) -> Iterator[UnreadModule]:
             yield UnreadModule(program.modules[name], summary.unread, route, is_broken=True)
         elif routes:
             yield UnreadModule(program.modules[name], summary.unread, routes[0], is_broken=False)
+
+
+def _routes_to(program: Program, name: str) -> list[Route]:
+    """Return the ways in which users run a module, each with the versions of Python that really run it."""
+    routes = [route for route in usage_of(program).routes(name) if route.pythons]
+    oldest = oldest_installable(program.wheel)
+    if oldest and oldest > NEWEST:
+        # The rest of the analysis treats such a wheel as one for NEWEST, but its syntax may be newer than that.
+        return [route._replace(pythons=frozenset([oldest])) for route in routes]
+    return routes
 
 
 def _fails(unread: Unread, route: Route) -> bool:

@@ -87,7 +87,7 @@ def _is_surely_valid(source: bytes) -> bool:
 
 
 def _text_of(source: bytes) -> str:
-    """Decode a module that parses. Python does not decode comments, so a comment may have invalid bytes."""
+    """Decode a module that parses. Older Pythons do not decode comments, so a comment may have invalid bytes."""
     valid_lines = (line.decode("utf-8", "replace").encode() for line in io.BytesIO(source))
     encoding, _ = tokenize.detect_encoding(lambda: next(valid_lines, b""))
     return io.TextIOWrapper(io.BytesIO(source), encoding, errors="replace").read()

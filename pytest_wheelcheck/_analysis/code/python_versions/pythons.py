@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...._wheel.pythons import NEWEST, Python, allows, python_tag
+from ...._wheel.pythons import NEWEST, VERSIONS, Python, allows, python_tag
 from ...._wheel.wheelfile import WheelFile
 
 Pythons = frozenset[Python]
@@ -13,17 +13,32 @@ _OLDEST_ASSUMED = (3, 9)
 
 
 def supported(wheel: WheelFile) -> Pythons:
-    """Return the versions that both the tags and Requires-Python allow. The result is never empty."""
+    """Return the versions that both the tags and Requires-Python allow. The result is never empty.
+
+    `NEWEST` stands for all later versions too, since tests such as `sys.version_info < (3, 11)` are evaluated only for
+    the known ones.
+    """
     tagged: set[Python] = set()
     for tag in wheel.tags:
         versions = python_tag(tag).versions
         if known := versions.intersection(KNOWN):
             tagged |= known
         elif versions:
-            tagged.add(min(versions))  # The tag names a Python that is newer than all the known ones.
+            tagged.add(min(*versions, NEWEST))
     candidates = tagged or KNOWN
     pythons = [python for python in candidates if allows(wheel.metadata.requires_python, python)]
     return frozenset(pythons or [NEWEST])
+
+
+def oldest_installable(wheel: WheelFile) -> Python | None:
+    """Return the oldest version that both the tags and Requires-Python allow, even if it is newer than `NEWEST`."""
+    tagged: set[Python] = set()
+    for tag in wheel.tags:
+        tagged |= python_tag(tag).versions
+    for python in sorted(tagged or VERSIONS):
+        if allows(wheel.metadata.requires_python, python):
+            return python
+    return None
 
 
 def promised(wheel: WheelFile, pythons: Pythons) -> Pythons:
