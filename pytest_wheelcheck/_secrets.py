@@ -65,6 +65,7 @@ _USER_AND_PASSWORD = (
 _PROJECT_OF_A_WHEEL = r"\b(\w{1,100})-\d[\w.+!]{0,100}-[\w.-]{1,200}\.whl"
 _URL_AS_TYPED = r"(?i)\bhttps?:[/\\][^\s'\"<>]+"
 
+_ALL_BUT_CAPITALS = bytes(code for code in range(128) if not chr(code).isupper())
 _BYTES_AT_ONCE = 2**20
 _LINES_AT_ONCE = 10_000
 
@@ -236,8 +237,10 @@ def _assigned_secrets(text: str) -> list[tuple[int, int]]:
 def _places_after_secret_names(text: str) -> set[int]:
     """Return each position at which the value of a secret name begins, such as that after `API_KEY=`."""
     places = set()
+    # Most text has none of the words. Its capital letters alone show that, and are much quicker to search.
+    capitals = text.encode("ascii", "ignore").translate(None, delete=_ALL_BUT_CAPITALS).decode()
     for word in _SECRET_WORDS:
-        if word not in text:  # This is several times faster than the pattern, and most text has none of the words.
+        if word not in capitals:
             continue
         for assignment in re.finditer(word + _REST_OF_NAME_AND_SIGN, text):
             end_of_name = assignment.start("sign")
