@@ -97,6 +97,14 @@ def test_a_wheel_for_a_python_that_the_rules_do_not_know(tmp_path, floor):
     assert "run the check on Python 3.30 or later" in refuses(findings, too_new, "syntax-error")
 
 
+@pytest.mark.parametrize("floor", [{"tag": "py317-none-any"}, {"metadata": "Requires-Python: >=3.17\n"}], ids=str)
+def test_a_wheel_for_a_later_python_is_judged_by_the_branch_that_it_runs(tmp_path, floor):
+    code = "import sys\nif sys.version_info >= (3, 17):\n    import demo.new\nelse:\n    import demo.old"
+    assert list(Wheel(make_wheel(tmp_path / "a", {"demo/__init__.py": code, "demo/new.py": ""}, **floor)).check()) == []
+    broken = make_wheel(tmp_path / "b", {"demo/__init__.py": code, "demo/old.py": ""}, **floor)
+    assert [finding.rule for finding in Wheel(broken).check()] == ["missing-module"]
+
+
 def test_the_modules_beside_an_unread_one_are_still_judged(tmp_path):
     path = wheel(tmp_path, "import demo.gone", f">={NEXT}", {"demo/new.py": "a = b ?? c"})
     assert sorted(each.rule for each in Wheel(path).check()) == ["missing-module", "module-unread"]

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..._wheel.pythons import NEWEST, Python
+from ..._wheel.pythons import Python
 from .imports.usage import Exposure, Route, usage_of
 from .parsing.source import Unread
 from .program import Module, Program
-from .python_versions.pythons import oldest_installable
+from .python_versions.pythons import LAST_EVALUATED, oldest_installable
 
 RUNNING: Python = (sys.version_info.major, sys.version_info.minor)
 # From 3.7 on, when `async` became a keyword, each Python parses all the code that the previous one parses.
@@ -58,8 +58,8 @@ def _routes_to(program: Program, name: str) -> list[Route]:
     """Return the ways in which users run a module, each with the versions of Python that really run it."""
     routes = [route for route in usage_of(program).routes(name) if route.pythons]
     oldest = oldest_installable(program.wheel)
-    if oldest and oldest > NEWEST:
-        # The rest of the analysis treats such a wheel as one for NEWEST, but its syntax may be newer than that.
+    if oldest and oldest > LAST_EVALUATED:
+        # The rest of the analysis treats such a wheel as one for LAST_EVALUATED, but its syntax may be newer.
         return [route._replace(pythons=frozenset([oldest])) for route in routes]
     return routes
 

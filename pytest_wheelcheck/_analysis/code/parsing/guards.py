@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from ...._wheel.names import words_of
 from ...._wheel.pythons import NEWEST, Python
-from ..python_versions.pythons import KNOWN, Pythons
+from ..python_versions.pythons import EVALUATED, Pythons
 from .conditions import Conditions, Topic, last_name
 from .nodes import FunctionNode, module_as_written, parts_of
 
@@ -163,7 +163,7 @@ class Guards:
         if known := self._branches.get((test, guard)):
             return known
         if not guard.deferred and self._is_always_set(test):
-            return guard, guard._replace(skipped_on=KNOWN)
+            return guard, guard._replace(skipped_on=EVALUATED)
         topics = self.conditions.topics(test)
         if guard.deferred and not topics and type(test) is not ast.Constant:
             # A test such as `if verbose:` in a function depends on the caller, so it is not evaluated. Either branch
@@ -183,10 +183,10 @@ class Guards:
     def _answers(self, test: ast.expr, topics: set[Topic]) -> dict[bool | None, Pythons]:
         """Group the versions by whether a test holds on them. The key None has those on which that is unknown."""
         if "python" not in topics:
-            return {self.conditions.truth(test, NEWEST): KNOWN}
+            return {self.conditions.truth(test, NEWEST): EVALUATED}
         self.tests_python = True
         pythons_by_answer: dict[bool | None, list[Python]] = {}
-        for python in KNOWN:
+        for python in EVALUATED:
             pythons_by_answer.setdefault(self.conditions.truth(test, python), []).append(python)
         return {answer: frozenset(pythons) for answer, pythons in pythons_by_answer.items()}
 
@@ -303,7 +303,7 @@ def _branch(guard: Guard, taken_if: bool, answers: dict[bool | None, Pythons], t
         guard = guard._replace(skipped_on=guard.skipped_on | skipped_on)
     if None in answers:
         return _under(guard, topics - {"type-checking", "main"})
-    if skipped_on == KNOWN:
+    if skipped_on == EVALUATED:
         return guard._replace(conditions=guard.conditions | (topics & {"type-checking", "main"}))
     return guard
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ..parsing.guards import Guard, Guarded, Guards, Scope
 from ..parsing.names import Namespace, bound_by
 from ..parsing.nodes import TRY_STATEMENTS, import_bindings, parts_of
-from .pythons import KNOWN
+from .pythons import EVALUATED
 from .standard import library
 from .version_requirement import VersionNeed
 
@@ -158,7 +158,7 @@ class ForwardReferences:
 
 
 def _is_only_for_type_checkers(guard: Guard) -> bool:
-    return guard.skipped_on == KNOWN and "type-checking" in guard.conditions
+    return guard.skipped_on == EVALUATED and "type-checking" in guard.conditions
 
 
 def _names_in(annotation: ast.expr) -> Iterator[ast.Name]:

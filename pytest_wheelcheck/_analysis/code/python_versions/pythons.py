@@ -8,6 +8,9 @@ from ...._wheel.wheelfile import WheelFile
 Pythons = frozenset[Python]
 
 KNOWN: Pythons = frozenset([(2, 7), *((3, minor) for minor in range(NEWEST[1] + 1))])
+# Tests such as `sys.version_info >= (3, 16)` are also evaluated for five later versions, which a wheel may require.
+LAST_EVALUATED: Python = (3, NEWEST[1] + 5)
+EVALUATED: Pythons = KNOWN.union(python for python in VERSIONS if NEWEST < python <= LAST_EVALUATED)
 _OLDEST_CHECKED = (3, 6)
 _OLDEST_ASSUMED = (3, 9)
 
@@ -15,9 +18,11 @@ _OLDEST_ASSUMED = (3, 9)
 def supported(wheel: WheelFile) -> Pythons:
     """Return the versions that both the tags and Requires-Python allow. The result is never empty.
 
-    `NEWEST` stands for all later versions too, since tests such as `sys.version_info < (3, 11)` are evaluated only for
-    the known ones.
+    `NEWEST` stands for all later versions too. A wheel that needs a later one is checked for the oldest that it allows.
     """
+    oldest = oldest_installable(wheel)
+    if oldest and oldest > NEWEST:
+        return frozenset([min(oldest, LAST_EVALUATED)])
     tagged: set[Python] = set()
     for tag in wheel.tags:
         versions = python_tag(tag).versions
