@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .. import _globs
@@ -46,8 +46,7 @@ def moves_for(project: Project, changes: Iterable[WantedChange | Correction]) ->
         action, paths, archive = change
         if (action, archive) == ("ship", "wheel"):
             moves.to_create.update(_py_typed_to_create(project, paths))
-            lost = project.lost(paths)
-            moves.into_wheel.update(lost, project.lost(_excluded_packages(project, lost)), moves.to_create)
+            moves.into_wheel.update(_to_restore(project, paths), moves.to_create)
         elif archive == "wheel":
             moves.out_of_wheel.update(_droppable(project, set(paths)))
         elif action == "ship":
@@ -61,6 +60,43 @@ def moves_for(project: Project, changes: Iterable[WantedChange | Correction]) ->
     # The wheel is built from the sdist, so the edit that ships a file in the wheel ships it in the sdist too.
     moves.into_sdist -= set(source_paths(moves.into_wheel))
     return moves
+
+
+def _to_restore(project: Project, paths: Collection[str]) -> set[PackageFile]:
+    """Return the lost files at these paths, with the rest of each excluded package that holds one of them.
+
+    A package is restored without the files that have an exclusion of their own, such as `*.csv`. They may be private.
+    """
+    # `ship_module` asks for both 'demo/cli.py' and 'demo/cli'. Any other folder is wanted with all its files.
+    modules = {path.removesuffix(".py") for path in paths if path.endswith(".py")}
+    packages = modules.intersection(paths)
+    files = set(project.lost(path for path in paths if path not in packages))
+    for package in packages | _excluded_packages(project, files):
+        for file in project.lost([package]):
+            if not _has_its_own_exclusion(project, file, package):
+                files.add(file)
+    return files
+
+
+def _has_its_own_exclusion(project: Project, file: PackageFile, package: str) -> bool:
+    """Return whether the configuration excludes a file, and not only because it excludes the package around it."""
+    excludes = project.backend.excludes
+    if not excludes(file):
+        return False
+    within_package = file.path.removeprefix(f"{package}/")
+    source_folder = file.source_path.removesuffix(f"/{within_package}")
+    if not excludes(PackageFile(f"{package}/__init__.py", f"{source_folder}/__init__.py")):
+        return True
+
+    # The package is excluded too. So ask what the configuration would exclude if its folder had another name.
+    def is_excluded_after_renaming(name: str) -> bool:
+        return excludes(PackageFile(_in_renamed(package, name), _in_renamed(source_folder, name)))
+
+    return is_excluded_after_renaming(within_package) and not is_excluded_after_renaming("__init__.py")
+
+
+def _in_renamed(folder: str, name: str) -> str:
+    return posixpath.join(posixpath.dirname(folder), "renamed", name)
 
 
 def _excluded_packages(project: Project, files: Iterable[PackageFile]) -> set[str]:

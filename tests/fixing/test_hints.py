@@ -77,6 +77,17 @@ def test_a_script_in_an_excluded_package_needs_only_that_exclusion_removed(tmp_p
     )
 
 
+@pytest.mark.parametrize("excluded", ['"src/demo/cli", "*.csv", "keygen.py"', '"cli*", "**/*.csv", "**/keygen.py"'])
+@pytest.mark.parametrize("target", ["demo.cli", "demo.cli.main"])
+def test_a_package_is_restored_without_the_files_that_have_their_own_exclusion(tmp_path, excluded, target):
+    files = {f"src/demo/cli/{name}": "" for name in ("__init__.py", "main.py", "keygen.py", "customers.csv")}
+    files["pyproject.toml"] = pyproject("hatchling.build", f"[tool.hatch.build]\nexclude = [{excluded}]")
+    shipped = {"{dist_info}/entry_points.txt": f"[console_scripts]\ndemo = {target}:run\n"}
+    hint = hint_with_source(tmp_path, files, "entry-point-target-missing", shipped)
+    assert "src/demo/cli/main.py" in hint
+    assert not any(word in hint for word in ("csv", "keygen", "*"))
+
+
 def test_a_first_list_of_includes_names_the_packages_that_pdm_found(tmp_path):
     files = {"pyproject.toml": pyproject("pdm.backend"), "src/extra/__init__.py": ""}
     words = hint_with_source(
