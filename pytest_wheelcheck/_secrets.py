@@ -54,6 +54,7 @@ _ASSIGNED_VALUE = (
     r"""(?!["']?(?:[$%]|\*{4}))"""
     r"""(?:"(?P<in_double_quotes>[^"\n]{1,4096})"|'(?P<in_single_quotes>[^'\n]{1,4096})'|(?P<bare>[^\s"']+))"""
 )
+_LOGIN_IN_URL = r"://([^/\s]+)@"
 _PASSWORD_IN_URL = r"://[^/\s:@]*:([^/\s]+)@"
 # A URL that has gone through `Path` has one slash after its scheme, or on Windows a backslash. People also leave
 # '/', '#' and spaces unquoted in passwords, so the mask runs to the last '@'.
@@ -86,11 +87,12 @@ class Scrubber:
     def __call__(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
-        text = _with_assignments_masked(text)
-        if "://" in text:
-            text = re.sub(r"://[^/\s]+@", f"://{MASK}@", text)
-            text = re.sub(r"://[^\s'\"<>]+", _masked_query, text)
-        return text
+        spans = _assigned_secrets(text)
+        if "://" not in text:
+            return _with_spans_masked(text, spans)
+        # Both kinds are found before either is masked, since masking one could hide the `=` or the `@` of the other.
+        spans += [login.span(1) for login in re.finditer(_LOGIN_IN_URL, text)]
+        return re.sub(r"://[^\s'\"<>]+", _masked_query, _with_spans_masked(text, spans))
 
     def mask_lines(self, lines: list[str]) -> None:
         """Mask a log's lines in place. The lines must not contain line breaks."""
@@ -208,12 +210,14 @@ def _is_path(value: str) -> bool:
         return False
 
 
-def _with_assignments_masked(text: str) -> str:
+def _with_spans_masked(text: str, spans: list[tuple[int, int]]) -> str:
+    """Replace each (start, end) span of the text with the mask. Spans that overlap share one mask."""
     pieces = []
     position = 0
-    for start, end in _assigned_secrets(text):
-        pieces += [text[position:start], MASK]
-        position = end
+    for start, end in sorted(spans):
+        if start >= position:
+            pieces += [text[position:start], MASK]
+        position = max(position, end)
     pieces.append(text[position:])
     return "".join(pieces)
 

@@ -87,6 +87,11 @@ def test_a_secret_inside_the_value_of_a_harmless_name_is_masked(line):
     assert BuildLog.from_text(line.format(VALUE)).text == line.format("****")
 
 
+@pytest.mark.parametrize("line", ["https://me:{0}_JWT={0}@127.0.0.1/a", "https://127.0.0.1,TOKEN={0}@{0}"])
+def test_a_login_and_an_assignment_that_overlap_are_both_masked(line):
+    assert Scrubber()(line.format(VALUE)) == "https://****"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_log_from_elsewhere_is_masked_in_every_format(tmp_path, monkeypatch, encoding):
     monkeypatch.setenv("DEPLOY_TOKEN", VALUE)
