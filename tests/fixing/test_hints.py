@@ -77,7 +77,14 @@ def test_a_script_in_an_excluded_package_needs_only_that_exclusion_removed(tmp_p
     )
 
 
-@pytest.mark.parametrize("excluded", ['"src/demo/cli", "*.csv", "keygen.py"', '"cli*", "**/*.csv", "**/keygen.py"'])
+@pytest.mark.parametrize(
+    "excluded",
+    [
+        '"src/demo/cli", "*.csv", "keygen.py"',
+        '"cli*", "**/*.csv", "**/keygen.py"',
+        '"src/demo/cli", "src/demo/cli/*.csv", "src/demo/cli/keygen.py"',
+    ],
+)
 @pytest.mark.parametrize("target", ["demo.cli", "demo.cli.main"])
 def test_a_package_is_restored_without_the_files_that_have_their_own_exclusion(tmp_path, excluded, target):
     files = {f"src/demo/cli/{name}": "" for name in ("__init__.py", "main.py", "keygen.py", "customers.csv")}
