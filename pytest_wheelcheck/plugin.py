@@ -6,6 +6,8 @@ settings nor environment variables, until a test asks for a wheel.
 
 from __future__ import annotations
 
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import TYPE_CHECKING
 
 import pytest
@@ -15,6 +17,8 @@ import pytest
 from ._errors import hide_expected
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ._api.buildlog import BuildLog
     from ._api.factories import BuildWheel, FetchWheel
     from ._api.installation import Installation
@@ -28,6 +32,31 @@ __tracebackhide__ = hide_expected
 
 _FIXTURES = frozenset({"wheel", "wheels", "installed_wheel", "sdist", "build_log", "build_wheel", "fetch_wheel"})
 _PLUGIN_RUN = pytest.StashKey["PluginRun"]()
+
+
+class _OwnModuleFinder:
+    """Imports this package's modules in the ordinary way, ahead of pytest's import hook.
+
+    pytest rewrites the assertions in every module of a plugin's package, and so cannot use the bytecode that pip made.
+    Ours need no rewriting, and compiling them again would add seconds to the first run in each new environment.
+    """
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if name.startswith(f"{__package__}."):
+            return PathFinder.find_spec(name, path)
+        return None
+
+
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    # This is the last hook before a user's conftest.py can import our classes.
+    finder = _OwnModuleFinder()
+    sys.meta_path.insert(0, finder)
+
+    def remove_finder() -> None:
+        if finder in sys.meta_path:
+            sys.meta_path.remove(finder)
+
+    early_config.add_cleanup(remove_finder)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

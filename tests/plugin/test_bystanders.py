@@ -30,6 +30,23 @@ def test_we_load_only_these_modules(run, pytester, processes, more):
     assert loaded(run(processes)) - without == ALWAYS | more
 
 
+def test_pytest_rewrites_the_users_assertions_and_not_our_modules(run, pytester):
+    pytester.makeconftest("from pytest_wheelcheck import Wheel")
+    tests = """
+        import sys
+        def test_it():
+            assert type(sys.modules["pytest_wheelcheck._api.wheel"].__loader__).__name__ == "SourceFileLoader"
+            assert type(__loader__).__name__ == "AssertionRewritingHook"
+    """
+    run(tests=tests).assert_outcomes(passed=1)
+
+
+def test_a_finished_run_leaves_the_import_system_as_it_was(pytester):
+    before = list(sys.meta_path)
+    assert pytester.inline_run("-p", "no:hypothesispytest").ret == pytest.ExitCode.NO_TESTS_COLLECTED
+    assert sys.meta_path == before
+
+
 def test_broken_settings_and_stray_variables_disturb_nothing(run, pytester, monkeypatch):
     pytester.makepyprojecttoml("[tool.wheelcheck]\nno-such-setting = 1")
     for name in ("TOX_PACKAGE", "WHEELCHECK_WHEEL", "WHEELCHECK_LOG", "CIBUILDWHEEL"):
