@@ -27,6 +27,14 @@ class Mismatch(NamedTuple):
     paths: tuple[str, ...] = ()
 
 
+def paths_of(mismatches: list[Mismatch]) -> tuple[str, ...]:
+    """Return the paths that these mismatches are about, in order."""
+    paths: list[str] = []
+    for mismatch in mismatches:
+        paths += mismatch.paths
+    return tuple(paths)
+
+
 def build_of(facts: LogFacts, filename: str) -> LoggedBuild | None:
     """Return the last build that made the wheel, or None. A log that was appended to can have several."""
     latest_first = facts.builds[::-1]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ... import _globs
 from ..._errors import WheelcheckError, hide_expected
+from ..._log.describe import paths_of
 from ..._log.explain import described_all, explain_failure, safe
 from ..._log.facts import Diagnostic
 from ..._log.patterns import Pattern, compiled, not_allowed, shown, tools_named
@@ -82,13 +83,9 @@ def describes(log: Reading, wheel: Path, files: Collection[str]) -> Iterator[Pro
     mismatches = log.mismatches(wheel, files)
     if mismatches is None:
         raise WheelcheckError(f"{log.label}: the log names no wheel to compare this one with. {HOW_TO_CAPTURE}")
-    messages: list[str] = []
-    paths: list[str] = []
-    for mismatch in mismatches:
-        messages.append(mismatch.message)
-        paths += mismatch.paths
-    if messages:
-        yield Problem(f"not the log of {wheel.name}", tuple(paths), details=tuple(messages))
+    if mismatches:
+        messages = tuple(mismatch.message for mismatch in mismatches)
+        yield Problem(f"not the log of {wheel.name}", paths_of(mismatches), details=messages)
 
 
 def _only_allowed(

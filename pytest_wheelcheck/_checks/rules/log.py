@@ -14,6 +14,7 @@ from ..._backends import PackageFile
 from ..._finding import Clues, Location, Severity
 from ..._globs import is_glob
 from ..._log.commands import compilation_of
+from ..._log.describe import paths_of
 from ..._log.explain import described, described_all, explain_failure, hint_for
 from ..._log.facts import Diagnostic, is_probe
 from ..._log.patterns import COMPILERS, GAVE_UP, LINKERS
@@ -277,13 +278,9 @@ def log_mismatch(evidence: Evidence) -> Iterator[Problem]:
     mismatches = evidence.log.mismatches(evidence.wheel.path, evidence.wheel.archive.files)
     if mismatches is None:
         raise Inconclusive("the log names no wheel")
-    messages: list[str] = []
-    paths: list[str] = []
-    for mismatch in mismatches:
-        messages.append(mismatch.message)
-        paths += mismatch.paths
-    if messages:
-        yield Problem(messages[0], tuple(paths), details=tuple(messages[1:]))
+    if mismatches:
+        messages = tuple(mismatch.message for mismatch in mismatches)
+        yield Problem(messages[0], paths_of(mismatches), details=messages[1:])
 
 
 def _own_log(evidence: Evidence) -> Reading:
