@@ -46,14 +46,12 @@ _ISSUED_TOKEN = r"\b(?:pypi-AgE|gh[pousr]_|github_pat_|xox[abprs]-|hf_)[\w-]{30,
 # Values such as "true", "8080" or "enabled" occur in any log. So do the default passwords of test databases.
 _HARMLESS_VALUE = r"(?i).{0,5}|[a-z]{6,7}|[\d.]{6,7}|disabled|optional|required|changeme|password|postgres"
 
-# This matches the text between a key of `_SECRET_WORDS` and the assigned value: `_2=` in `-DAPI_KEY_2=...`, or `':
-# ` in `{'API_KEY': '...'}`. Searching for the key first is many times faster than searching for whole names.
+# This matches the text between a key of `_SECRET_WORDS` and the assigned value, as in `-DAPI_KEY_2=...` or
+# `{'API_KEY': '...'}`. Searching for the key first is many times faster than searching for whole names.
 _REST_OF_NAME_AND_SIGN = r"""[A-Z\d_]{0,40}(?P<sign>=|["']: ?(?=["']))"""
-# This matches an assigned value, unless it is already masked or refers to another variable, as in TOKEN=$OTHER.
-_ASSIGNED_VALUE = (
-    r"""(?!["']?(?:[$%]|\*{4}))"""
-    r"""(?:"(?P<in_double_quotes>[^"\n]{1,4096})"|'(?P<in_single_quotes>[^'\n]{1,4096})'|(?P<bare>[^\s"']+))"""
-)
+_ASSIGNED_VALUE = r""""(?P<double_quoted>[^"\n]{1,4096})"|'(?P<single_quoted>[^'\n]{1,4096})'|(?P<bare>[^\s"']+)"""
+# In a log or a script, a value is no secret if it is already masked or refers to another variable, as in TOKEN=$OTHER.
+_LITERAL_VALUE = r"""(?!["']?(?:[$%]|\*{4}))""" + f"(?:{_ASSIGNED_VALUE})"
 _LOGIN_IN_URL = r"://([^/\s]+)@"
 _PASSWORD_IN_URL = r"://[^/\s:@]*:([^/\s]+)@"
 # A URL that has gone through `Path` has one slash after its scheme, or on Windows a backslash. People also leave
@@ -170,7 +168,8 @@ def _candidates_in(name: str, value: str) -> Iterator[str]:
             yield line.strip()
     yield from re.findall(_PASSWORD_IN_URL, value)
     yield from re.findall(_ISSUED_TOKEN, value)
-    for start, end in _assigned_secrets(value):
+    # The shell has already expanded a variable's value, so a "$" in it belongs to the secret.
+    for start, end in _assigned_secrets(value, _ASSIGNED_VALUE):
         yield value[start:end]
 
 
@@ -222,14 +221,14 @@ def _with_spans_masked(text: str, spans: list[tuple[int, int]]) -> str:
     return "".join(pieces)
 
 
-def _assigned_secrets(text: str) -> list[tuple[int, int]]:
+def _assigned_secrets(text: str, value_pattern: str = _LITERAL_VALUE) -> list[tuple[int, int]]:
     """Return the start and the end of each value that the text gives to a secret name, in order and without quotes."""
     spans = []
     end_of_last_value = 0
     for after_sign in sorted(_places_after_secret_names(text)):
         if after_sign < end_of_last_value:
             continue
-        value = re.compile(_ASSIGNED_VALUE).match(text, after_sign)
+        value = re.compile(value_pattern).match(text, after_sign)
         if value is None or value.lastgroup is None:
             continue
         if not re.fullmatch(_HARMLESS_VALUE, value[value.lastgroup]):

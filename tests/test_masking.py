@@ -53,6 +53,11 @@ def test_an_issued_token_is_masked_whatever_its_variable_is_called(prefix):
     assert Scrubber({"RELEASE_LOGIN": token})(f"using {token}.") == "using ****."
 
 
+@pytest.mark.parametrize("secret", [f"${VALUE}", f"%{VALUE}"])
+def test_a_secret_inside_a_variable_may_look_like_a_reference(secret):
+    assert Scrubber({"CMAKE_ARGS": f"-DAPI_KEY={secret}"})(f"using {secret}.") == "using ****."
+
+
 def test_a_path_to_a_key_is_left(tmp_path):
     assert Scrubber({"SIGNING_KEY": str(tmp_path)})(f"in {tmp_path}/a.c") == f"in {tmp_path}/a.c"
 
