@@ -91,7 +91,7 @@ def _asks_for_an_older_series(requirement: Requirement) -> bool:
     The requirements that the table lists may not apply to such a version.
     """
     project = published_project(canonicalize_name(requirement.name))
-    if project is None or project.version is None:
+    if project is None or project.version is None or not requirement.specifier:
         return False
     major = Version(project.version).major
     for clause in requirement.specifier:

@@ -98,8 +98,8 @@ def _namespaces() -> frozenset[str]:
 @cache
 def _dependents() -> Counter[str]:
     """Count how often the projects in the table require each project."""
-    counts: Counter[str] = Counter()
+    required = []
     for _, _, requires in _rows().values():
         for requirements in requires.values():
-            counts.update(requirement.partition("[")[0] for requirement in requirements)
-    return counts
+            required += requirements
+    return Counter([requirement.partition("[")[0] for requirement in required])

@@ -240,7 +240,7 @@ class Dependencies:
         candidates: list[str] = []
         for environment in environments:
             unknown = self.requirements.unknown(environment, extras, possible_hosts)
-            if not any(candidate in unknown for candidate in candidates):
+            if not unknown.has_any(candidates):
                 candidates = self._likely_sources(foreign, unknown)
             if not candidates:
                 return ""
@@ -329,8 +329,9 @@ class Dependencies:
 
     def _is_stray_tool(self, foreign: ForeignImport) -> bool:
         """Return whether a module that is not about testing imports a development tool, such as pytest or ipdb."""
-        is_for_tests = kinds_of(foreign.importer.path) & (Kind.ABOUT_TESTS | Kind.PLACEHOLDER)
-        return projects.is_development_tool(foreign.name) and not is_for_tests
+        if not projects.is_development_tool(foreign.name):
+            return False
+        return not kinds_of(foreign.importer.path) & (Kind.ABOUT_TESTS | Kind.PLACEHOLDER)
 
     def _is_bundled(self, top: str) -> bool:
         """Return whether an import may find a vendored copy, such as `demo/_vendor/yaml` for `import yaml`.

@@ -126,11 +126,9 @@ def _routes_to(
             return [Route(Exposure.SCRIPT, "", program.pythons)]
         return []
     routes = []
-    for route in usage.routes(importer.name):
+    for route in usage.likely_routes(importer.name):
         is_from_a_script = route.exposure == Exposure.SCRIPT and route.root in program.modules
-        if is_from_a_script and explains_failed_imports(route.root):
-            continue
-        if route.exposure > Exposure.UNLIKELY:
+        if not (is_from_a_script and explains_failed_imports(route.root)):
             routes.append(route)
     return routes
 

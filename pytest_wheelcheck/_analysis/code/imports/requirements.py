@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 
 from ...._wheel.environments import Environment, environments_of, may_hold, systems_of
 from ...._wheel.metadata import extras_of
+from ...._wheel.pythons import Python
 from ...published.resolution import Resolution, resolve
 from ..program import Program
 from ..python_versions.pythons import Pythons
@@ -20,6 +21,28 @@ from . import projects
 from .unknown_projects import UnknownProjects
 
 Names = frozenset[str]
+
+
+class _Installation:
+    """The projects that installing the wheel brings, with indexes for searching them."""
+
+    def __init__(self, resolution: Resolution) -> None:
+        self.resolution = resolution
+        self._installed_through: dict[str, str | None] = {}
+
+    @cached_property
+    def unknown(self) -> UnknownProjects:
+        return UnknownProjects(self.resolution.unknown)
+
+    def installed_through(self, module: str) -> str | None:
+        if module not in self._installed_through:
+            providers = self._index.providers(module)
+            self._installed_through[module] = self.resolution.brought_by[providers[0]] if providers else None
+        return self._installed_through[module]
+
+    @cached_property
+    def _index(self) -> projects.ProviderIndex:
+        return projects.ProviderIndex(self.resolution.brought_by)
 
 
 class Requirements:
@@ -35,11 +58,9 @@ class Requirements:
                 self._by_extra.setdefault(extra, []).append(requirement)
         self._other_projects = [name for name in self._by_project if name != program.wheel.name]
         self._named_projects = projects.ProviderIndex(self._other_projects)
-        # Each of the next three caches is keyed by (environment, chosen extras, projects that are already installed).
-        self._indexes: dict[tuple[Environment, Names, Names], projects.ProviderIndex] = {}
-        self._resolutions: dict[tuple[Environment, Names, Names], Resolution] = {}
-        self._unknown: dict[tuple[Environment, Names, Names], UnknownProjects] = {}
-        self._unknown_by_names: dict[tuple[str, ...], UnknownProjects] = {}
+        # The key is (environment, chosen extras, projects that are already installed).
+        self._installations: dict[tuple[Environment, Names, Names], _Installation] = {}
+        self._installations_by_contents: dict[object, _Installation] = {}
 
     @cached_property
     def environments(self) -> list[Environment]:
@@ -89,35 +110,19 @@ class Requirements:
         self, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
     ) -> Resolution:
         """Return what an installation with these extras has. `hosts` are projects that are installed already."""
-        key = environment, extras, hosts
-        if key not in self._resolutions:
-            requirements = self._applying(environment, extras)
-            for host in sorted(hosts):
-                requirements.append(Requirement(host))
-            self._resolutions[key] = resolve(requirements, environment)
-        return self._resolutions[key]
+        return self._installation(environment, extras, hosts).resolution
 
     def unknown(
         self, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
     ) -> UnknownProjects:
         """Return the projects of an installation whose own requirements are not known."""
-        key = environment, extras, hosts
-        if key not in self._unknown:
-            # Most environments have the same projects, and can share one index of their names.
-            names = tuple(self.resolution(*key).unknown)
-            self._unknown[key] = self._unknown_by_names.setdefault(names, UnknownProjects(names))
-        return self._unknown[key]
+        return self._installation(environment, extras, hosts).unknown
 
     def installed_through(
         self, module: str, environment: Environment, extras: Names = frozenset(), hosts: Names = frozenset()
     ) -> str | None:
         """Return the direct requirement or the host through which a module gets installed, or None if there is none."""
-        key = environment, extras, hosts
-        brought_by = self.resolution(*key).brought_by
-        if key not in self._indexes:
-            self._indexes[key] = projects.ProviderIndex(brought_by)
-        providers = self._indexes[key].providers(module)
-        return brought_by[providers[0]] if providers else None
+        return self._installation(environment, extras, hosts).installed_through(module)
 
     def backported_on(self, need: VersionNeed) -> Pythons:
         """Return the versions on which an installed project stands in for what Python lacks, as legacy-cgi does."""
@@ -128,15 +133,37 @@ class Requirements:
             is_named_for_it = project in self._by_project and need.what.lower() in projects.words(project)
             return need.what.isidentifier() and (is_named_for_it or projects.provides(project, need.what))
 
-        pythons = set()
-        for environment in self.environments:
-            if any(map(is_backport, self.resolution(environment).brought_by)):
-                pythons.add(environment.python)
+        pythons: set[Python] = set()
+        for project, installed_on in self._pythons_by_project.items():
+            if is_backport(project):
+                pythons |= installed_on
         return frozenset(pythons)
 
     def has_invalid_requirement(self, module: str) -> bool:
         """Return whether the module's project is required in a line that does not parse, which another rule reports."""
         return bool(self._unparsed_projects.providers(module))
+
+    def _installation(self, environment: Environment, extras: Names, hosts: Names) -> _Installation:
+        key = environment, extras, hosts
+        if known := self._installations.get(key):
+            return known
+        requirements = self._applying(environment, extras)
+        for host in sorted(hosts):
+            requirements.append(Requirement(host))
+        resolution = resolve(requirements, environment)
+        # Most environments get the same projects. They share one object, so that each search is made only once.
+        contents = tuple(resolution.brought_by.items()), tuple(resolution.unknown)
+        self._installations[key] = self._installations_by_contents.setdefault(contents, _Installation(resolution))
+        return self._installations[key]
+
+    @cached_property
+    def _pythons_by_project(self) -> dict[str, set[Python]]:
+        """The versions on which installing the wheel without extras brings each project, on at least one system."""
+        pythons: dict[str, set[Python]] = {}
+        for environment in self.environments:
+            for project in self.resolution(environment).brought_by:
+                pythons.setdefault(project, set()).add(environment.python)
+        return pythons
 
     @cached_property
     def _unparsed_projects(self) -> projects.ProviderIndex:

@@ -68,6 +68,14 @@ class Usage:
         """
         if not self.is_for_users(name):
             return []
+        if likely := self.likely_routes(name):
+            return likely
+        return [Route(Exposure.UNLIKELY, name, self._loadable.get(name, self._program.pythons))]
+
+    def likely_routes(self, name: str) -> list[Route]:
+        """Return those of a module's `routes` that are at least `Exposure.LIKELY`."""
+        if not self.is_for_users(name):
+            return []
         program = self._program
         routes = []
         if name in program.on_import:
@@ -76,7 +84,7 @@ class Usage:
             routes.append(Route(Exposure.SCRIPT, *self._run_by_scripts[name]))
         if name in self._run_by_public_modules:
             routes.append(Route(Exposure.LIKELY, *self._run_by_public_modules[name]))
-        return routes or [Route(Exposure.UNLIKELY, name, self._loadable.get(name, program.pythons))]
+        return routes
 
     def is_for_users(self, name: str) -> bool:
         """Return whether users may run a module. A test or an example counts only if ordinary code imports it."""
