@@ -129,9 +129,9 @@ def _installation_signature() -> object:
     """Return a value that changes with Python's version, wheelcheck's own files, and what site-packages holds."""
     paths = []
     for folder, _, names in os.walk(Path(__file__).parents[1]):
-        paths += [Path(folder, name) for name in names if name.endswith((".py", ".json", ".txt"))]
+        paths += [f"{folder}/{name}" for name in names if name.endswith((".py", ".json", ".txt"))]
     for entry in sys.path:
         path = Path(entry)
         if path.name.endswith("-packages") and path.is_dir():
-            paths.append(path)
-    return sys.version, sorted(_signature(path.stat()) for path in paths)
+            paths.append(entry)
+    return sys.version, sorted(map(_signature, map(os.stat, paths)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
@@ -207,8 +206,16 @@ class Layout:
 
     def is_package(self, dotted: str) -> bool:
         """Return whether a dotted name is a regular package: a folder with an __init__."""
-        files = self.modules.get(dotted, ())
-        return any(posixpath.basename(name).startswith("__init__.") for name in files)
+        return dotted in self._packages
+
+    @cached_property
+    def _packages(self) -> set[str]:
+        packages = set()
+        for module, files in self.modules.items():
+            for name in files:
+                if name.rpartition("/")[2].startswith("__init__."):
+                    packages.add(module)
+        return packages
 
     @cached_property
     def top_level(self) -> frozenset[str]:

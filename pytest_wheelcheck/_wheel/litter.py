@@ -32,6 +32,7 @@ _SYSTEM_FILES = (".ds_store", "thumbs.db", "desktop.ini", "nohup.out")
 _CHECKOUT_FILES = (".gitignore", ".gitattributes", ".gitmodules", ".hgignore", ".dockerignore")
 
 
+@lru_cache(maxsize=4096)
 def litter_of(path: str) -> Litter:
     """Return the kinds of litter of a file and of the folders above it. A folder's path must end in a slash."""
     folder, _, name = path.rpartition("/")

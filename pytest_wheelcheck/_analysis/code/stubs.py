@@ -111,17 +111,22 @@ class Stubs:
             return []
         if missing := self._missing_part(module):
             return [missing]
-        if not self._is_complete_package(module):
+        submodules = self._possible_submodules.get(module)
+        if not submodules or not self._is_complete_package(module):
             return []
         lost = []
         for name in imported.names:
+            if name not in submodules:
+                continue
             submodule = f"{module}.{name}"
-            if name != "*" and self._missing_part(submodule) and self._lacks_name(module, name):
+            if self._missing_part(submodule) and not self._may_define(module, name):
                 lost.append(submodule)
         return lost
 
     def _missing_part(self, module: str) -> str | None:
         """Return the outermost absent part of a module's name, if the package that should hold it is this wheel's."""
+        if module in self._present:
+            return None
         for name in lineage(module):
             if name not in self._present and not self._program.has(name):
                 package = name.rpartition(".")[0]
@@ -142,19 +147,14 @@ class Stubs:
         marker = self._layout.site.get(f"{top}/py.typed")
         return top.endswith("-stubs") and bool(marker and b"partial" in self._program.wheel.archive.read(marker))
 
-    def _lacks_name(self, package: str, name: str) -> bool:
-        """Return whether `from package import name` needs a submodule, since the package's stub defines no `name`."""
-        summary = self._summaries.get(package)
-        if summary is None or summary.unread or name.startswith("__"):
-            return False
-        for imported in summary.imports:
-            is_from_itself = imported.module in (".", package)
-            if "*" in imported.names or (name in imported.names and not is_from_itself):
-                return False
-        # Only `from . import name` in the package's stub shows that the name is a submodule. Without that, the stub may
-        # just be incomplete.
-        is_imported_by_package = any(name in imported.names for imported in summary.imports)
-        return is_imported_by_package and not self._may_define(package, name)
+    @cached_property
+    def _possible_submodules(self) -> dict[str, set[str]]:
+        """For each stub, the names in it that may be submodules.
+
+        Only `from . import name` in a package's stub shows that a name is a submodule. Without that, the stub may just
+        be incomplete.
+        """
+        return {name: _imported_only_from_itself(name, summary) for name, summary in self._summaries.items()}
 
     def _may_define(self, package: str, name: str) -> bool:
         """Return whether a package's __init__.pyi may define a name, for example as a class or a variable."""
@@ -177,6 +177,22 @@ class Stubs:
         for name in self._stubs:
             present.update(lineage(name))
         return present
+
+
+def _imported_only_from_itself(package: str, summary: ModuleSummary) -> set[str]:
+    """Return the names that a package's stub imports from that package, if no other import may define them."""
+    if summary.unread:
+        return set()
+    from_itself: set[str] = set()
+    from_others: set[str] = set()
+    for imported in summary.imports:
+        if "*" in imported.names:
+            return set()
+        if imported.module in (".", package):
+            from_itself.update(imported.names)
+        else:
+            from_others.update(imported.names)
+    return {name for name in from_itself - from_others if not name.startswith("__")}
 
 
 def _absolute(imported: Import, stub: Module) -> str:
