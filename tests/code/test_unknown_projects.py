@@ -26,4 +26,4 @@ def test_the_index_finds_the_same_project_as_a_comparison_with_each():
 def test_a_project_of_stubs_brings_no_module():
     unknown = UnknownProjects(["types-kite", "kite-stubs", "kite-core"])
     assert unknown.first_resembling("kite") == "kite-core"
-    assert "types-kite" in unknown
+    assert unknown.has_any(["types-kite"])
