@@ -21,12 +21,15 @@ class Litter(Flag):
     HIDDEN = auto()  # any name with a leading dot, except the .libs and .dylibs folders of repair tools
 
 
-_FOLDERS = {
-    Litter.TOOL_STATE: ".git .hg .svn .bzr .jj .tox .nox .venv .eggs __pypackages__ .cache .rustup .pytest_cache "
-    ".mypy_cache .ruff_cache .hypothesis .benchmarks .ipynb_checkpoints".split(),
-    Litter.SYSTEM: ["__MACOSX"],
-    Litter.BYTECODE: ["__pycache__"],
-    Litter.EDITOR_SETTINGS: [".idea", ".vscode", ".vs"],
+_TOOL_FOLDERS = (
+    ".git .hg .svn .bzr .jj .tox .nox .venv .eggs __pypackages__ .cache .rustup .pytest_cache .mypy_cache .ruff_cache "
+    ".hypothesis .benchmarks .ipynb_checkpoints".split()
+)
+_KIND_OF_FOLDER = {
+    **dict.fromkeys(_TOOL_FOLDERS, Litter.TOOL_STATE),
+    **dict.fromkeys([".idea", ".vscode", ".vs"], Litter.EDITOR_SETTINGS),
+    "__MACOSX": Litter.SYSTEM,
+    "__pycache__": Litter.BYTECODE,
 }
 _SYSTEM_FILES = (".ds_store", "thumbs.db", "desktop.ini", "nohup.out")
 _CHECKOUT_FILES = (".gitignore", ".gitattributes", ".gitmodules", ".hgignore", ".dockerignore")
@@ -43,9 +46,8 @@ def litter_of(path: str) -> Litter:
 def _litter_of_folder(folder: str) -> Litter:
     kinds = Litter.NONE
     for part in folder.split("/"):
-        for kind, names in _FOLDERS.items():
-            if part in names:
-                kinds |= kind
+        if part in _KIND_OF_FOLDER:
+            kinds |= _KIND_OF_FOLDER[part]
         if part.endswith(".egg-info"):
             kinds |= Litter.EGG_INFO
         if part.startswith(".") and part not in (".libs", ".dylibs"):

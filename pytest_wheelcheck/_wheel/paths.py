@@ -112,6 +112,11 @@ def generic_kinds(name: str) -> Kind:
     return _NAMES.get("".join(_words(name)), Kind.NONE)
 
 
+def is_named_for_pytest(name: str) -> bool:
+    """Return whether pytest loads a file of this name by default: test_a.py, a_test.py or conftest.py."""
+    return name.endswith(".py") and (name.startswith("test_") or name.endswith("_test.py") or name == "conftest.py")
+
+
 @lru_cache(maxsize=256)
 def _kinds_of_folder_names(parts: tuple[str, ...], project: str | None) -> Kind:
     if parts and _is_named_for_project(project, parts[0]):
@@ -151,8 +156,7 @@ def _kinds_of_file(name: str) -> Kind:
     # A file named test.py may be public API, as werkzeug/test.py is, so it counts only as a test helper.
     if generic_kinds(stem) & Kind.TEST:
         kinds |= Kind.TEST_SUPPORT
-    is_named_for_pytest = stem.startswith("test_") or stem.endswith("_test") or stem == "conftest"
-    if suffix == ".py" and is_named_for_pytest:
+    if is_named_for_pytest(name):
         kinds |= Kind.TEST | Kind.TEST_SUPPORT
     if name == "setup.py":
         kinds |= Kind.BUILD

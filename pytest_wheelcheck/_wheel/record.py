@@ -8,11 +8,13 @@ import hashlib
 import io
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from .textfile import TextFile
 
 _WEAK_ALGORITHMS = ("md5", "sha1", "sha224", "sha3_224")
+_SIZE = re.compile(r"[0-9]{1,19}")
 
 
 class RecordEntry(NamedTuple):
@@ -90,7 +92,7 @@ class Record(TextFile):
         """Store one file's hash and size, and record any fault in them."""
         path = path.replace("\\", "/")  # as installers do
         size = None
-        if re.fullmatch(r"[0-9]{1,19}", size_text):
+        if _SIZE.fullmatch(size_text):
             size = int(size_text)
         elif size_text:
             self._add_fault("has sizes that are not whole numbers", path)
@@ -111,7 +113,7 @@ class Record(TextFile):
             return
         if algorithm in _WEAK_ALGORITHMS:
             self._add_fault(f"uses {algorithm}, and the specification asks for sha256 or better", path)
-        digest_size = hashlib.new(algorithm, usedforsecurity=False).digest_size
+        digest_size = _digest_size(algorithm)
         if len(value) == 2 * digest_size and re.fullmatch(r"[0-9a-fA-F]+", value):
             self._add_fault("has hexadecimal digests, where URL-safe base64 is required", path)
             self.hashes[path] = RecordedHash(algorithm, bytes.fromhex(value))
@@ -136,6 +138,11 @@ def _next_row(reader: Iterator[list[str]]) -> list[str]:
         return next(reader)
     except csv.Error:  # a field past csv's size limit; the reader goes on with the next line
         return []
+
+
+@cache
+def _digest_size(algorithm: str) -> int:
+    return hashlib.new(algorithm, usedforsecurity=False).digest_size
 
 
 def _from_base64(unpadded: str) -> bytes:

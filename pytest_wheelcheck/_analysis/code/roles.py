@@ -7,10 +7,11 @@ meaning if the module's contents agree: `ab_test.py` is a test only if it has te
 from __future__ import annotations
 
 from ..._wheel.layout import Layout, parents
-from ..._wheel.paths import Kind, kinds_of, kinds_of_folders
+from ..._wheel.paths import Kind, is_named_for_pytest, kinds_of_folders
 from .summary import ModuleSummary
 
 _AUXILIARY_FOLDERS = Kind.TEST | Kind.TEST_SUPPORT | Kind.BENCHMARK | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.VENDORED
+_AUXILIARY_UNLESS_PACKAGE = Kind.TEMPLATE | Kind.STARTER | Kind.WORKSPACE
 _TEST_FILES = ("test.py", "tests.py", "testutil.py", "testutils.py", "testtools.py")
 _TEST_FRAMEWORKS = ("pytest", "unittest", "doctest", "nose", "absl.testing", "django.test")
 _BUILD_TOOLS = ("setuptools", "distutils", "numpy.distutils", "Cython")
@@ -20,7 +21,7 @@ def is_in_auxiliary_folder(layout: Layout, path: str, project: str) -> bool:
     """Return whether an installed path is among tests, examples, documents, vendored code, templates or sources."""
     if kinds_of_folders(path, project) & _AUXILIARY_FOLDERS or "/__pyinstaller/" in path:
         return True
-    return is_in_plain_folder(layout, path, Kind.TEMPLATE | Kind.STARTER | Kind.WORKSPACE)
+    return is_in_plain_folder(layout, path, _AUXILIARY_UNLESS_PACKAGE)
 
 
 def is_in_plain_folder(layout: Layout, path: str, kinds: Kind) -> bool:
@@ -38,7 +39,7 @@ def is_in_plain_folder(layout: Layout, path: str, kinds: Kind) -> bool:
 def is_named_as_test(path: str) -> bool:
     """Return whether a file has a name that test runners collect, or a usual name for test helpers."""
     name = path.rpartition("/")[2]
-    return name.lower() in _TEST_FILES or bool(kinds_of(name) & Kind.TEST)
+    return name.lower() in _TEST_FILES or is_named_for_pytest(name)
 
 
 def has_tests(path: str, summary: ModuleSummary) -> bool:

@@ -17,6 +17,8 @@ from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule
 
 _METHOD_NAMES = {9: "deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz"}
+_ABSOLUTE_PATH = re.compile(r"/|[A-Za-z]:")
+_CONTROL_CHARACTER = re.compile(r"[\x01-\x1f\x7f-\x9f]")
 
 
 @rule(
@@ -132,15 +134,15 @@ def unsafe_path(evidence: Evidence) -> Iterator[Problem]:
 
 def why_unsafe(name: str) -> str | None:
     """Return what makes a member's name unsafe to unpack, or None if it is safe."""
-    if name.startswith("/") or re.match(r"[A-Za-z]:", name):
+    if _ABSOLUTE_PATH.match(name):
         return "an absolute path"
-    if ".." in re.split(r"[/\\]", name):
+    if ".." in name.replace("\\", "/").split("/"):
         return "a path that leaves its folder with '..'"
     if "\\" in name:
         return "a backslash, which only Windows reads as a separator"
     if "\0" in name or not name:
         return "an empty name or a NUL character"
-    if re.search(r"[\x01-\x1f\x7f-\x9f]", name):
+    if _CONTROL_CHARACTER.search(name):
         return "a control character, which uv refuses"
     return None
 
