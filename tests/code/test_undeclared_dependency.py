@@ -286,6 +286,12 @@ def test_an_extra_for_developers_provides_only_for_the_module_of_its_name(tmp_pa
     assert len(check(tmp_path, "", "black; extra == 'format'", files={f"demo/{module}.py": "import black"})) == number
 
 
+def test_the_same_import_is_judged_for_each_module_that_has_it(tmp_path):
+    files = {f"demo/{module}.py": "import yaml" for module in ("a", "docs", "z")}
+    [finding] = check(tmp_path, "", "pyyaml; extra == 'docs'", files=files)
+    assert finding.paths == ("demo/a.py", "demo/z.py")
+
+
 def test_a_module_may_need_what_an_extra_brings_at_one_remove(tmp_path):
     files = {"demo/web.py": "import starlette"}
     assert check(tmp_path, "", "fastapi; extra == 'web'", files=files) == []

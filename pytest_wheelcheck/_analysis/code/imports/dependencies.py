@@ -16,6 +16,7 @@ from ...._wheel.pythons import NEWEST
 from ...published.resolution import Resolution, resolve
 from ...published.table import has_dependents, providers_of
 from ..program import Program
+from ..python_versions.pythons import Pythons
 from . import projects
 from .foreign import ForeignImport, foreign_imports
 from .hosts import Hosts
@@ -57,6 +58,19 @@ class Undeclared(NamedTuple):
     unknown: tuple[str, ...] = ()
 
 
+class _ImportFacts(NamedTuple):
+    """The facts about an import that decide whether it fails. Imports of one project often share all of them."""
+
+    name: str
+    module: str
+    exposure: Exposure
+    pythons: Pythons
+    hosts: Names  # The plugin hosts that are installed when the import runs.
+    offered_extras: Names  # The extras that users of the importing module may install.
+    needed_extras: Names  # The extras that they must install.
+    is_stray_tool: bool
+
+
 @lru_cache(maxsize=1)
 def dependencies_of(program: Program) -> Dependencies:
     """Return the `Dependencies` that all the rules on one wheel share."""
@@ -71,7 +85,8 @@ class Dependencies:
         self.requirements = Requirements(program)
         self._hosts = Hosts(program)
         self._needed_extras: dict[str, Names] = {}
-        self._unrequired: dict[str, list[Environment]] = {}
+        self._unrequired: dict[tuple[str, Pythons], list[Environment]] = {}
+        self._judged: dict[_ImportFacts, Undeclared | None] = {}
 
     def undeclared(self) -> dict[str, list[Undeclared]]:
         """Return the undeclared imports of each import name: one for each file, with the most harmful first."""
@@ -140,43 +155,57 @@ class Dependencies:
         The result assumes that users need the importing module. `_ranked` lowers the harm later if the module is
         optional.
         """
-        unrequired = self._unrequired_in(foreign)
-        if not unrequired:
+        if not self._unrequired_in(foreign.module, foreign.route.pythons):
             return None
-        hosts = self._hosts.loading(foreign)
-        if any(projects.provides(host, foreign.module) for host in hosts):
+        facts = _ImportFacts(
+            foreign.name,
+            foreign.module,
+            foreign.route.exposure,
+            foreign.route.pythons,
+            hosts=self._hosts.loading(foreign),
+            offered_extras=self.requirements.extras_for_users_of(foreign.importer.name),
+            needed_extras=self._extras_needed_by(foreign),
+            is_stray_tool=self._is_stray_tool(foreign),
+        )
+        if facts not in self._judged:
+            self._judged[facts] = self._judge_facts(facts, found=foreign)
+        undeclared = self._judged[facts]
+        return undeclared._replace(found=foreign) if undeclared else None
+
+    def _judge_facts(self, facts: _ImportFacts, found: ForeignImport) -> Undeclared | None:
+        unrequired = self._unrequired_in(facts.module, facts.pythons)
+        if any(projects.provides(host, facts.module) for host in facts.hosts):
             return None
-        if self.requirements.has_invalid_requirement(foreign.module) or self._is_for_an_extra(foreign, unrequired):
+        if self.requirements.has_invalid_requirement(facts.module) or self._is_for_an_extra(facts, unrequired):
             return None
         lacking = []
         installed_by = ""
         for environment in unrequired:
-            if requirement := self.requirements.installed_through(foreign.module, environment, hosts=hosts):
+            if requirement := self.requirements.installed_through(facts.module, environment, hosts=facts.hosts):
                 installed_by = requirement
             else:
                 lacking.append(environment)
         if not lacking:
-            return Undeclared(foreign, Harm.BROUGHT, source=installed_by)
-        source = self._possible_source(foreign, lacking, hosts)
+            return Undeclared(found, Harm.BROUGHT, source=installed_by)
+        source = self._possible_source(facts, lacking)
         return Undeclared(
-            foreign,
+            found,
             Harm.UNKNOWN if source else Harm.FAILS,
             environments=tuple(lacking),
             source=source,
-            inapplicable=tuple(self.requirements.naming(foreign.module)),
+            inapplicable=tuple(self.requirements.naming(facts.module)),
             unknown=self.requirements.unknown(lacking[-1]).names,
         )
 
-    def _unrequired_in(self, foreign: ForeignImport) -> list[Environment]:
-        """Return the environments in which users run the import, and the wheel does not require its project."""
-        module = foreign.module
-        if module not in self._unrequired:
+    def _unrequired_in(self, module: str, pythons: Pythons) -> list[Environment]:
+        """Return the environments with these Pythons in which the wheel does not require a module's project."""
+        if (module, pythons) not in self._unrequired:
             unrequired = []
             for environment in self.requirements.environments:
-                if not self.requirements.is_required(module, environment):
+                if environment.python in pythons and not self.requirements.is_required(module, environment):
                     unrequired.append(environment)
-            self._unrequired[module] = unrequired
-        return [environment for environment in self._unrequired[module] if environment.python in foreign.route.pythons]
+            self._unrequired[module, pythons] = unrequired
+        return self._unrequired[module, pythons]
 
     def _is_installed_in_all(
         self, module: str, environments: list[Environment], *, extras: Names = frozenset(), hosts: Names = frozenset()
@@ -187,19 +216,16 @@ class Dependencies:
                 return False
         return True
 
-    def _is_for_an_extra(self, foreign: ForeignImport, environments: list[Environment]) -> bool:
+    def _is_for_an_extra(self, facts: _ImportFacts, environments: list[Environment]) -> bool:
         """Return whether an import is in an optional module or script, and an extra provides it."""
-        if foreign.route.exposure == Exposure.IMPORT or self._is_stray_tool(foreign):
+        if facts.exposure == Exposure.IMPORT or facts.is_stray_tool:
             return False
-        if foreign.route.exposure == Exposure.SCRIPT:
-            extras = self._extras_needed_by(foreign)
-        else:
-            extras = self.requirements.extras_for_users_of(foreign.importer.name)
-        if not extras.isdisjoint(self.requirements.extras_naming(foreign.module)):
+        extras = facts.needed_extras if facts.exposure == Exposure.SCRIPT else facts.offered_extras
+        if not extras.isdisjoint(self.requirements.extras_naming(facts.module)):
             return True
-        if self._is_installed_in_all(foreign.module, environments):
+        if self._is_installed_in_all(facts.module, environments):
             return False  # The project is installed without any extra.
-        return bool(extras) and self._is_installed_in_all(foreign.module, environments, extras=extras)
+        return bool(extras) and self._is_installed_in_all(facts.module, environments, extras=extras)
 
     def _extras_needed_by(self, foreign: ForeignImport) -> Names:
         """Return the extras that a user of the importing module must install for all its imports to work.
@@ -213,20 +239,20 @@ class Dependencies:
         if importer not in self._needed_extras:
             extras: Names = frozenset()
             for other in self._by_importer[importer]:
-                if self._unrequired_in(other):
+                if self._unrequired_in(other.module, other.route.pythons):
                     extras |= self.requirements.extras_naming(other.module)
             self._needed_extras[importer] = extras & self.requirements.extras_for_users_of(importer)
         return self._needed_extras[importer]
 
-    def _possible_source(self, foreign: ForeignImport, environments: list[Environment], hosts: Names) -> str:
+    def _possible_source(self, facts: _ImportFacts, environments: list[Environment]) -> str:
         """Return what may install an import's project in all these environments, as part of a message, or ""."""
-        for host in sorted(self._hosts.by_name(foreign) - hosts):
-            if self._is_installed_in_all(foreign.module, environments, hosts=hosts | {host}):
+        for host in sorted(self._hosts.by_name(facts.exposure) - facts.hosts):
+            if self._is_installed_in_all(facts.module, environments, hosts=facts.hosts | {host}):
                 return f"{host}, if the wheel is a plugin for it"
-        for host in sorted(self._hosts.by_classifier(foreign)):
-            if self._is_installed_in_all(foreign.module, environments, hosts=hosts | {host}):
+        for host in sorted(self._hosts.by_classifier(facts.exposure)):
+            if self._is_installed_in_all(facts.module, environments, hosts=facts.hosts | {host}):
                 return f"the user's own {host}, a framework that the classifiers name"
-        project = projects.usual_project(foreign.module)
+        project = projects.usual_project(facts.module)
         if project and self._program.wheel.name in _installed_with(project, environments[-1]):
             return f"{project}, which itself requires this project"
         if project == "setuptools":
@@ -235,31 +261,30 @@ class Dependencies:
             newest = max(environment.python for environment in environments)
             is_only_for_old = newest < _FIRST_VENV_WITHOUT_SETUPTOOLS <= max(self._program.pythons)
             return "the virtual environment" if is_only_for_old else ""
-        extras = self._extras_needed_by(foreign)
-        possible_hosts = hosts | self._hosts.by_name(foreign)
+        possible_hosts = facts.hosts | self._hosts.by_name(facts.exposure)
         candidates: list[str] = []
         for environment in environments:
-            unknown = self.requirements.unknown(environment, extras, possible_hosts)
+            unknown = self.requirements.unknown(environment, facts.needed_extras, possible_hosts)
             if not unknown.has_any(candidates):
-                candidates = self._likely_sources(foreign, unknown)
+                candidates = self._likely_sources(facts, unknown)
             if not candidates:
                 return ""
         one_of = "one of " if len(candidates) > 1 else ""
         return f"{one_of}{listing(candidates)}, whose contents are not known"
 
-    def _likely_sources(self, foreign: ForeignImport, unknown: UnknownProjects) -> list[str]:
+    def _likely_sources(self, facts: _ImportFacts, unknown: UnknownProjects) -> list[str]:
         """Return the installed projects that may well provide an import, themselves or through their requirements.
 
         The candidates are `unknown`: the projects whose modules and requirements are not in the bundled table.
         """
         if not unknown.with_code:
             return []
-        if namesake := unknown.first_resembling(foreign.name):
+        if namesake := unknown.first_resembling(facts.name):
             return [namesake]
-        if self._is_stray_tool(foreign):
+        if facts.is_stray_tool:
             return []
         # A wheel called kite-redis must require redis itself. Its requirement kite-core has no reason to install redis.
-        if self._is_adapter_for(foreign):
+        if self._is_adapter_for(facts):
             return []
         # A wheel often imports what a similarly named requirement installs, as kite-admin may rely on kite-core's
         # requirements.
@@ -268,8 +293,8 @@ class Dependencies:
         # If the import belongs to a popular project, any of the unknown projects may require it. The exception is a
         # project that development tools install, since authors often forget to require those: pytest installs
         # packaging, so the tests pass although the wheel does not require packaging.
-        providers = providers_of(foreign.module)
-        if self.requirements.extras_naming(foreign.module):
+        providers = providers_of(facts.module)
+        if self.requirements.extras_naming(facts.module):
             # The author put the imported project in an extra, and so does not expect a requirement to install it. That
             # is still considered possible only if some published project is known to require the imported one.
             providers = [project for project in providers if has_dependents(project)]
@@ -280,13 +305,13 @@ class Dependencies:
             return []
         return unknown.with_code
 
-    def _is_adapter_for(self, foreign: ForeignImport) -> bool:
+    def _is_adapter_for(self, facts: _ImportFacts) -> bool:
         """Return whether the wheel's name says that it connects one of its requirements to the imported project.
 
         That is true of the wheel kite-redis for `import redis`, if it requires a project such as kite or kite-core.
         """
         family, *rest = projects.words(self._program.wheel.name)
-        if rest != list(projects.words(foreign.name)):
+        if rest != list(projects.words(facts.name)):
             return False
         return any(projects.words(name)[0] == family for name in self.requirements.required)
 

@@ -57,17 +57,17 @@ class Hosts:
                 hosts.add(host)
         return frozenset(hosts)
 
-    def by_name(self, foreign: ForeignImport) -> frozenset[str]:
+    def by_name(self, exposure: Exposure) -> frozenset[str]:
         """Return the projects that the wheel seems to be a plugin for, by its name: flask-demo suggests Flask."""
-        return frozenset() if foreign.route.exposure == Exposure.SCRIPT else self._hosts_in_name
+        return frozenset() if exposure == Exposure.SCRIPT else self._hosts_in_name
 
-    def by_classifier(self, foreign: ForeignImport) -> frozenset[str]:
+    def by_classifier(self, exposure: Exposure) -> frozenset[str]:
         """Return the frameworks that users probably have, given a classifier such as 'Framework :: Django'.
 
         The result is empty if importing the package or running a script runs the import. Only an optional module may
         rely on a framework that the wheel does not require.
         """
-        return self._frameworks if foreign.route.exposure < Exposure.SCRIPT else frozenset()
+        return self._frameworks if exposure < Exposure.SCRIPT else frozenset()
 
     @cached_property
     def _frameworks(self) -> frozenset[str]:

@@ -28,17 +28,14 @@ class _Installation:
 
     def __init__(self, resolution: Resolution) -> None:
         self.resolution = resolution
-        self._installed_through: dict[str, str | None] = {}
 
     @cached_property
     def unknown(self) -> UnknownProjects:
         return UnknownProjects(self.resolution.unknown)
 
     def installed_through(self, module: str) -> str | None:
-        if module not in self._installed_through:
-            providers = self._index.providers(module)
-            self._installed_through[module] = self.resolution.brought_by[providers[0]] if providers else None
-        return self._installed_through[module]
+        providers = self._index.providers(module)
+        return self.resolution.brought_by[providers[0]] if providers else None
 
     @cached_property
     def _index(self) -> projects.ProviderIndex:
@@ -151,7 +148,7 @@ class Requirements:
         for host in sorted(hosts):
             requirements.append(Requirement(host))
         resolution = resolve(requirements, environment)
-        # Most environments get the same projects. They share one object, so that each search is made only once.
+        # Most environments get the same projects. They share one object, so that its indexes are built only once.
         contents = tuple(resolution.brought_by.items()), tuple(resolution.unknown)
         self._installations[key] = self._installations_by_contents.setdefault(contents, _Installation(resolution))
         return self._installations[key]

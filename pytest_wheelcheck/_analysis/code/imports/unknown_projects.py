@@ -20,7 +20,6 @@ class UnknownProjects:
         self.names = tuple(names)
         self.with_code = [name for name in self.names if not _has_only_stubs(name)]
         self._name_set = frozenset(self.names)
-        self._first_resembling: dict[str, str | None] = {}
 
     def has_any(self, names: Iterable[str]) -> bool:
         return not self._name_set.isdisjoint(names)
@@ -30,10 +29,8 @@ class UnknownProjects:
 
         Projects that hold only stubs, such as types-requests, are skipped.
         """
-        if name not in self._first_resembling:
-            matches = [position for position in self._candidates(name) if position is not None]
-            self._first_resembling[name] = self.with_code[min(matches)] if matches else None
-        return self._first_resembling[name]
+        matches = [position for position in self._candidates(name) if position is not None]
+        return self.with_code[min(matches)] if matches else None
 
     def _candidates(self, name: str) -> Iterator[int | None]:
         """Look up each word, prefix and substring of a name in the index of project names.
