@@ -26,6 +26,14 @@ class NoCounterpart(WheelcheckError):
     """The previous release has wheels, but none for this wheel's platform, so there is nothing to compare with."""
 
 
+class CannotRunHere(WheelcheckError):
+    """The wheel is for another platform or Python."""
+
+
+class Unresolvable(WheelcheckError):
+    """Every index has answered, and no release on them meets the wheel's requirements."""
+
+
 class BuildFailed(WheelcheckError):
     """A build failed. The public API turns this into a BuildError, which holds the parsed log."""
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from email.utils import getaddresses
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import packaging.metadata
 from packaging.requirements import InvalidRequirement, Requirement
@@ -17,7 +17,10 @@ from trove_classifiers import classifiers
 
 from .._text import did_you_mean
 from .._wheel.metadata import Metadata
-from . import description, description_links, validation
+from . import validation
+
+if TYPE_CHECKING:
+    from . import description
 
 _METADATA_VERSIONS = ("1.0", "1.1", "1.2", "2.1", "2.2", "2.3", "2.4", "2.5")
 _BEFORE_PEP_639 = ("1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "2.3")
@@ -73,6 +76,8 @@ def classifier_refusal(classifier: str) -> Refusal:
 
 def bad_description(metadata: Metadata) -> Iterator[Refusal]:
     """Yield the faults of a summary that is too long, and of a description that is invalid or renders to nothing."""
+    from . import description
+
     fields = _as_index_receives(metadata)
     length = len(fields.get("summary", ""))
     if length > _LONGEST_SUMMARY:
@@ -118,6 +123,8 @@ def broken_addresses(metadata: Metadata) -> list[description.Address]:
 
     Call this only for a description that renders, since invalid reStructuredText raises MarkupError.
     """
+    from . import description_links
+
     fields = _as_index_receives(metadata)
     return description_links.broken_addresses(fields.get("description", ""), fields.get("description_content_type"))
 

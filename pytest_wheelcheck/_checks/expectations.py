@@ -10,7 +10,6 @@ from typing import Any
 
 from .._errors import hide_expected
 from .._settings import Settings
-from .matchers import contents, data, extension, metadata, packages
 from .rule import Evidence, Problem
 
 __tracebackhide__ = hide_expected
@@ -18,29 +17,21 @@ __tracebackhide__ = hide_expected
 PREFIX = "expect-"
 COVERS = "expect-covers"  # This expectation is about all the wheels together, so the engine runs it.
 IMPORTS = "expect-imports"
-
-
-def _imports(evidence: Evidence, modules: Iterable[str]) -> Iterable[Problem]:
-    from .matchers import imports  # Imported late, because it loads the code that runs pip.
-
-    return imports.imports(evidence, modules)
-
-
-_MATCHERS: dict[str, Callable[[Evidence, Any], Iterable[Problem]]] = {
-    "expect-top-level": packages.top_level_names,
-    "expect-contains": contents.contains,
-    "expect-excludes": contents.excludes,
-    "expect-only": contents.only,
-    "expect-data": data.data,
-    "expect-typed": lambda evidence, _: packages.typed(evidence),
-    "expect-requires": metadata.requires,
-    "expect-scripts": metadata.scripts,
-    "expect-licenses": metadata.licenses,
-    "expect-extensions": extension.extensions,
-    "expect-max-size": contents.size,
-    IMPORTS: _imports,
-}
-NAMES = (*_MATCHERS, COVERS)
+NAMES = (
+    "expect-top-level",
+    "expect-contains",
+    "expect-excludes",
+    "expect-only",
+    "expect-data",
+    "expect-typed",
+    "expect-requires",
+    "expect-scripts",
+    "expect-licenses",
+    "expect-extensions",
+    "expect-max-size",
+    IMPORTS,
+    COVERS,
+)
 
 
 def setting_of(name: str) -> str:
@@ -69,7 +60,29 @@ def set_in(table: Mapping[str, Any]) -> list[str]:
 
 def check(name: str, evidence: Evidence, settings: Settings) -> Iterable[Problem]:
     """Run the matcher of one expectation, such as 'expect-contains', with the value of its setting."""
-    return _MATCHERS[name](evidence, getattr(settings, _attribute(name)))
+    from .matchers import contents, data, extension, metadata, packages
+
+    matchers: dict[str, Callable[[Evidence, Any], Iterable[Problem]]] = {
+        "expect-top-level": packages.top_level_names,
+        "expect-contains": contents.contains,
+        "expect-excludes": contents.excludes,
+        "expect-only": contents.only,
+        "expect-data": data.data,
+        "expect-typed": lambda evidence, _: packages.typed(evidence),
+        "expect-requires": metadata.requires,
+        "expect-scripts": metadata.scripts,
+        "expect-licenses": metadata.licenses,
+        "expect-extensions": extension.extensions,
+        "expect-max-size": contents.size,
+        IMPORTS: _imports,
+    }
+    return matchers[name](evidence, getattr(settings, _attribute(name)))
+
+
+def _imports(evidence: Evidence, modules: Iterable[str]) -> Iterable[Problem]:
+    from .matchers import imports  # Imported late, because it loads the code that runs pip.
+
+    return imports.imports(evidence, modules)
 
 
 def _attribute(name: str) -> str:

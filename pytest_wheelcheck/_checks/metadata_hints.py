@@ -6,8 +6,10 @@ Most checks never see the source. They write each hint for [project], in one of 
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
-from .._backends import Backend
+if TYPE_CHECKING:
+    from .._backends import Backend
 
 # A hint names a field in one of these ways:
 #   [project.scripts]

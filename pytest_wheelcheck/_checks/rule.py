@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from packaging.tags import Tag
 from packaging.version import Version
 
-from .._analysis.compare.release import Release
-from .._analysis.compare.source import SourceTree
-from .._analysis.running.results import ImportSurvey
-from .._backends import Backend
 from .._edits.wanted_change import WantedChange
 from .._errors import WheelcheckError
 from .._finding import Clues, Severity
-from .._log.reading import Reading
-from .._sources.index.listing import Listing
-from .._sources.installing.venv import Venv
 from .._sources.origin import Origin
 from .._text import listing
-from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
+
+if TYPE_CHECKING:
+    from .._analysis.compare.release import Release
+    from .._analysis.compare.source import SourceTree
+    from .._analysis.running.results import ImportSurvey
+    from .._backends import Backend
+    from .._log.reading import Reading
+    from .._sources.index.listing import Listing
+    from .._sources.installing.venv import Venv
+    from .._wheel.sdistfile import SdistFile
 
 # A rule is skipped when an input that it needs is absent. The first three inputs are parts of the wheel.
 RuleInput = Literal["archive", "METADATA", "RECORD", "log", "source", "previous", "siblings", "listing", "origin"]
@@ -41,18 +42,17 @@ class LazyInstallation(Protocol):
         """Return the results of importing the wheel's public modules and loading its entry points."""
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     """A wheel, with everything else that a check may compare it with."""
 
     wheel: WheelFile
-    origin: Origin = field(default_factory=Origin)
+    origin: Origin = Origin()
     log: Reading | None = None
     source: SourceTree | None = None
     previous: WheelFile | None = None
     siblings: Release | None = None
     # For each input that is absent, this says why, and how the user can supply it.
-    why_absent: Mapping[RuleInput, str] = field(default_factory=dict)
+    why_absent: Mapping[RuleInput, str] = {}
     lazy_installation: LazyInstallation | None = None
     listing: Listing | None = None
     backend: Backend | None = None  # The project's backend, so that hints can name its settings.
@@ -71,8 +71,7 @@ class Evidence:
         return self.origin.installed
 
 
-@dataclass(frozen=True)
-class SdistEvidence:
+class SdistEvidence(NamedTuple):
     """An sdist, with its checkout (`source`) and the wheels of its release (`siblings`).
 
     `is_by_product` means that the sdist was built only so that a wheel could be built from it. Nobody uploads such an
@@ -83,7 +82,7 @@ class SdistEvidence:
     sdist: SdistFile
     source: SourceTree | None = None
     siblings: Sequence[WheelFile] | None = None
-    why_absent: Mapping[RuleInput, str] = field(default_factory=dict)
+    why_absent: Mapping[RuleInput, str] = {}
     built_from_it: bool = False
     is_by_product: bool = False
     listing: Listing | None = None
@@ -103,8 +102,7 @@ class EarlierRelease(NamedTuple):
     tags: frozenset[Tag]
 
 
-@dataclass(frozen=True)
-class ReleaseEvidence:
+class ReleaseEvidence(NamedTuple):
     """The wheels and sdists of one project that the user gave.
 
     `folder_has` lists everything in their folder. It is set only if the user gave all the wheels in that folder.
@@ -115,11 +113,10 @@ class ReleaseEvidence:
     folder_has: Sequence[str] | None = None
     previous: EarlierRelease | None = None
     is_for_upload: bool = False
-    why_absent: Mapping[RuleInput, str] = field(default_factory=dict)
+    why_absent: Mapping[RuleInput, str] = {}
 
 
-@dataclass(frozen=True)
-class SettingsEvidence:
+class SettingsEvidence(NamedTuple):
     """The entries of `accept` and `per-file-ignores` that matched no finding, although their rules ran."""
 
     unused_accept: Sequence[str]

@@ -5,14 +5,17 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .._analysis.running.results import ImportSurvey
 from .._errors import hide_expected
-from .._sources.installing.venv import InstallRequest, Venv
 from .._text import printable, redact
 from .._wheel.wheelfile import WheelFile
 from .once import Once
 from .request import Host
+
+if TYPE_CHECKING:
+    from .._analysis.running.results import ImportSurvey
+    from .._sources.installing.venv import Venv
 
 __tracebackhide__ = hide_expected
 
@@ -63,6 +66,7 @@ class Environments:
     ) -> Venv:
         """Install the wheel into a new environment."""
         from .._sources.installing.install import install
+        from .._sources.installing.venv import InstallRequest
 
         request = InstallRequest(self._root, python, extras, dependencies, packages)
         venv = install(self._wheel, request, self._others, self._progress)

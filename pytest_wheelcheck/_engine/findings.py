@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 
 from packaging.version import Version
 
@@ -14,14 +13,14 @@ from .._secrets import Scrubber
 from .._text import printable
 
 
-@dataclass(frozen=True)
 class Owner:
     """The project and version of the file that is being judged."""
 
-    name: str
-    version: Version | None = None
-    # Making a scrubber reads the whole environment, so all the findings of one check share this one.
-    redact: Scrubber = field(default_factory=Scrubber)
+    def __init__(self, name: str, version: Version | None = None) -> None:
+        self.name = name
+        self.version = version
+        # Making a scrubber reads the whole environment, so all the findings of one check share this one.
+        self.redact = Scrubber()
 
 
 def finding_of(problem: Problem, rule: str, severity: Severity, fix: str, owner: Owner) -> Finding:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -268,11 +267,11 @@ class Inputs:
     def completed_origin(self, wheel: Path, origin: Origin) -> Origin:
         """Return a wheel's origin, with the log that the user gave and tox's checkout filled in."""
         if self.log and not origin.was_built:
-            origin = replace(origin, log=_named_log(self.log, wheel), log_was_named=True)
+            origin = origin._replace(log=_named_log(self.log, wheel), log_was_named=True)
         elif self.log:
             self._host.remark(f"{self.log} is not used for {wheel.name}, which was built anew, with a log of its own")
         if self.tox_checkout and not origin.checkout:
-            origin = replace(origin, checkout=self.tox_checkout, by_tox=True)
+            origin = origin._replace(checkout=self.tox_checkout, by_tox=True)
         return origin
 
     @cached_property

@@ -8,8 +8,6 @@ from dataclasses import replace
 
 from .._analysis.code.program import program_of
 from .._checks import expectations
-from .._checks.hints import with_change_advice
-from .._checks.matchers import release
 from .._checks.metadata_hints import adapt_hint
 from .._checks.rule import (
     Evidence,
@@ -126,7 +124,9 @@ def outcome_of(
     if not problems:
         return Outcome(rule.name, (), reason, is_of_release=rule.subject == "release", met_damage=met_damage)
     problems, excused = apply_exceptions(rule.name, problems, settings, _owner_of(evidence), in_archive)
-    if isinstance(evidence, Evidence | SdistEvidence):
+    if isinstance(evidence, Evidence | SdistEvidence) and any(problem.wanted_change for problem in problems):
+        from .._checks.hints import with_change_advice
+
         problems = [with_change_advice(problem, evidence) for problem in problems]
     findings = _findings(rule.name, rule.severity, rule.fix, problems, evidence)
     outcome = Outcome(rule.name, findings, reason, is_of_release=rule.subject == "release", met_damage=met_damage)
@@ -148,6 +148,8 @@ def run_expectation(under_test: WheelUnderTest, name: str) -> Outcome:
 
 def run_covers(wheels_under_test: Sequence[WheelUnderTest]) -> Outcome:
     """Check the `covers` setting against all the wheels together."""
+    from .._checks.matchers import release
+
     first = wheels_under_test[0]
     wheels = [under_test.wheel for under_test in wheels_under_test]
     problems = list(release.covers(wheels, first.settings.covers))

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from .._analysis.running import disproof
-from .._analysis.running.results import ImportSurvey
 from .._checks.rules.code import entry_point_target_missing, missing_module, undeclared_dependency
 from .._checks.rules.data import missing_data_file
 from .._checks.undeclared_problems import BROUGHT
 from .._errors import WheelcheckError
 from .._finding import Finding, clues_of
-from .._sources.installing.venv import Venv
 from .selection import Selection
 from .verdict import Outcome, Verdict
 from .wheel_under_test import WheelUnderTest
+
+if TYPE_CHECKING:
+    from .._analysis.running.results import ImportSurvey
+    from .._sources.installing.venv import Venv
 
 # These rules predict from the source code that the installed wheel will fail.
 _PREDICTING_RULES = {
@@ -62,6 +64,8 @@ def _revised(outcome: Outcome, venv: Venv, survey: ImportSurvey) -> Outcome:
 
 
 def _is_disproved(finding: Finding, venv: Venv, survey: ImportSurvey) -> bool:
+    from .._analysis.running import disproof
+
     clues = clues_of(finding)
     if finding.rule == undeclared_dependency.name:
         return clues.prediction is not None and disproof.disproves(venv, survey, clues.prediction)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from .._backends import backend_of, possible_backends, read_configuration
 from .._errors import WheelcheckError
 from .._settings import load_settings
 from .._sources.checkout.workspace import workspace_packages
@@ -83,6 +82,8 @@ def is_package(folder: Path) -> bool:
 
 def declared_name(folder: Path) -> str | None:
     """Return the project's normalised name, if that can be read without a build."""
+    from .._backends import backend_of, possible_backends, read_configuration
+
     backend = backend_of(read_configuration(folder))
     names = [backend.configuration.value("project.name")]
     for candidate in possible_backends(backend):

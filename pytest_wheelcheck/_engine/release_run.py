@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .._checks.rules.log import log_build_failed
 from .._checks.rules.sdist import sdist_build_input_missing, sdist_corrupt
@@ -14,18 +14,19 @@ from .._errors import BuildFailed, WheelcheckError, hide_expected
 from .._finding import Finding
 from .._settings import Settings
 from .._text import listing, printable
-from .._wheel.sdistfile import SdistFile
 from .._wheel.sdistname import SDIST_SUFFIXES
 from .._wheel.wheelfile import WheelFile
-from . import releases, sdists
+from . import releases
 from .inputs import Target
 from .once import Once, attempt
 from .run import Run
-from .sdists import SdistUnderTest
 from .selection import Selection, expand, needs_previous
 from .unused import FileOutcomes, rules_with_exceptions, unused_exceptions
 from .verdict import Outcome, Overview, Verdict
 from .wheel_under_test import WheelUnderTest
+
+if TYPE_CHECKING:
+    from .sdists import SdistUnderTest
 
 __tracebackhide__ = hide_expected
 
@@ -158,6 +159,8 @@ class ReleaseRun:
         return [rule.name for rule in self._run.choose(sdist.settings).for_sdists]
 
     def sdist_verdict(self, sdist: SdistTarget) -> Verdict:
+        from . import sdists
+
         def run_rules() -> Verdict:
             selection = self._run.choose(sdist.settings)
             if sdist.target is None:
@@ -309,6 +312,8 @@ class ReleaseRun:
 
     def _open(self, path: Path, checkout: Path | None = None, built_for: Target | None = None) -> SdistUnderTest:
         """Open an sdist once. `built_for` is the wheel target that it was built for, or None if the user gave it."""
+        from .sdists import SdistUnderTest
+
         if path in self.opened:
             return self.opened[path]
         wheels: Callable[[], list[WheelFile]]
@@ -383,6 +388,8 @@ def _uploads_by_project(wheels_under_test: list[WheelUnderTest]) -> dict[str, li
 
 def _sdist_of(wheel: WheelFile, paths: list[Path]) -> Path:
     """Return the sdist among `paths` that has the wheel's name and version, or raise."""
+    from .._wheel.sdistfile import SdistFile
+
     files = [SdistFile(path) for path in paths if path.name.endswith(SDIST_SUFFIXES)]
     for file in files:
         if (file.name, file.version) == (wheel.name, wheel.version):

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from .._analysis.compare.changes import changes
 from .._analysis.compare.floors import Floor, raised_floors
 from .._analysis.compare.manifest import Ignores
 from .._checks.rule import EarlierRelease, ReleaseEvidence, RuleInput
 from .._errors import WheelcheckError, hide_expected
 from .._text import count
-from .._wheel.sdistfile import SdistFile
 from .._wheel.wheelfile import WheelFile
 from . import judge
 from .footprints import cached_footprint
@@ -22,6 +20,9 @@ from .request import Host, OptionNames
 from .selection import Selection, needs_previous
 from .verdict import Outcome, Overview, PreviousWheel
 from .wheel_under_test import WheelUnderTest
+
+if TYPE_CHECKING:
+    from .._wheel.sdistfile import SdistFile
 
 __tracebackhide__ = hide_expected
 
@@ -37,6 +38,7 @@ def fetch_previous(wheels_under_test: Sequence[WheelUnderTest], host: Host) -> N
             to_compare.append(under_test)
     if len(to_compare) < 2:
         return
+    from concurrent.futures import ThreadPoolExecutor, as_completed
 
     def download(under_test: WheelUnderTest) -> bool:
         return under_test.previous.exists
@@ -114,6 +116,8 @@ def _lost_floors(under_test: WheelUnderTest, old: WheelFile) -> tuple[Floor, ...
 
 def describe_previous(old: WheelFile, new: WheelFile, *, with_binaries: bool) -> PreviousWheel:
     """Describe the previous wheel `old`, and what has changed between it and `new`."""
+    from .._analysis.compare.changes import changes
+
     footprint = cached_footprint(old) if with_binaries else None
     return PreviousWheel(
         old.name, old.version, old.path.stat().st_size, changes(old, new, Ignores()), old.tags, footprint

@@ -11,10 +11,9 @@ from packaging.tags import Tag
 
 from .._checks import expectations
 from .._checks.rules import RULES
-from .._errors import BuildFailed, WheelcheckError, hide_expected
+from .._errors import BuildFailed, CannotRunHere, WheelcheckError, hide_expected
 from .._settings import Settings, override_fits
 from .._sources.editable import refuse_editable
-from .._sources.installing.venv import CannotRunHere
 from .._sources.origin import Found
 from .._sources.planned import Planned
 from .._text import listing

@@ -5,8 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from .._checks.rules.running import NOT_INSTALLED, import_failed, install_failed
-from .._errors import WheelcheckError, hide_expected
-from .._sources.installing.venv import CannotRunHere
+from .._errors import CannotRunHere, WheelcheckError, hide_expected
 from .._text import printable
 from . import judge
 from .selection import Selection

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from packaging.tags import Tag
 from packaging.version import Version
 
 from .._analysis.binaries.footprint import Footprint
-from .._analysis.compare.changes import Changes
 from .._analysis.compare.floors import Floor
 from .._edits.wanted_change import WantedChange
 from .._finding import SEVERITIES, Finding, Severity, fails
+
+if TYPE_CHECKING:
+    from .._analysis.compare.changes import Changes
 
 
 class Excused(NamedTuple):

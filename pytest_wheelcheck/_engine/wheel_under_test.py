@@ -10,34 +10,31 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from packaging.tags import Tag
 
-from .._analysis.compare import parity
 from .._analysis.compare.manifest import Ignores
-from .._analysis.compare.release import Release
-from .._analysis.compare.source import SourceTree, open_source
-from .._analysis.compare.version import other_version, why_outdated
-from .._backends import Backend, backend_of, backend_of_wheel, read_configuration
 from .._checks.rule import Evidence, RuleInput
 from .._errors import WheelcheckError, hide_expected
 from .._finding import Finding
-from .._log.reading import HOW_TO_CAPTURE, Reading, open_log
 from .._settings import Settings
 from .._sources.checkout.workspace import member_named
 from .._sources.origin import Origin
 from .._sources.saved_logs import find_log
 from .._text import printable
 from .._wheel.archive import DamagedArchive
-from .._wheel.paths import kinds_of_folders
 from .._wheel.tags import WheelName
 from .._wheel.wheelfile import WheelFile
 from .environments import Environments
 from .identity import identity_of, is_readable
-from .own_project import declared_name
 from .previous import PreviousRelease, new_earlier_releases
 from .request import NO_SIBLINGS, Host, OptionNames
 from .verdict import Excused
 
 if TYPE_CHECKING:
+    from .._analysis.compare.release import Release
+    from .._analysis.compare.source import SourceTree
+    from .._backends import Backend
+    from .._log.reading import Reading
     from .._sources.index.earlier import EarlierReleases
+    from .source_finder import SourceFinder
 
 __tracebackhide__ = hide_expected
 
@@ -135,14 +132,11 @@ class WheelUnderTest:
         log = source = previous = siblings = listing = None
         if "log" in needs and self.log_path:
             log = self._log_as_evidence()
-        if "source" in needs and self._source_path:
-            source = self._open_source(self._source_path)
-            if reason := self._why_not_its_source(self._source_path, source, others):
-                source, why_absent["source"] = None, reason
-        elif "source" in needs and self.own_project:
-            source_or_reason = self._open_own_project(self.own_project, others)
+        if "source" in needs and (self._source_path or self.own_project):
+            projects = {other.wheel: other.own_project for other in others}
+            source_or_reason = self._source_finder().as_evidence(self._source_path, projects)
             if isinstance(source_or_reason, str):
-                why_absent["source"] = printable(source_or_reason)
+                why_absent["source"] = source_or_reason
             else:
                 source = source_or_reason
         if "previous" in needs and self.settings.previous is not False:
@@ -177,8 +171,12 @@ class WheelUnderTest:
     def _backend(self) -> Backend | None:
         """The backend and the settings of the wheel's project, if its folder is known."""
         folder = self._source_path or self.own_project
+        if folder is None:
+            return None
+        from .._backends import backend_of, read_configuration
+
         with suppress(OSError):  # The backend only improves hints, and no verdict depends on it.
-            return backend_of(read_configuration(folder)) if folder else None
+            return backend_of(read_configuration(folder))
         return None
 
     @property
@@ -188,6 +186,8 @@ class WheelUnderTest:
     @cached_property
     def log(self) -> Reading:
         """The build log. If it has several builds, this is the part for this wheel."""
+        from .._backends import backend_of_wheel
+
         if self.log_path is None:
             raise WheelcheckError(
                 f"{printable(self.wheel.filename)} has no build log. Let wheelcheck build the wheel, give the log with "
@@ -202,23 +202,13 @@ class WheelUnderTest:
         The first of these is used: `named`, the `source` setting, the folder that the wheel was built from. Without any
         of them, the project under test is tried, and then the wheel's sdist.
         """
-        root, filename = self.settings.root, self.wheel.filename
-        named = named or self._source_path
-        project = self.own_project
-        if project is None and ((root / "pyproject.toml").is_file() or (root / "setup.py").is_file()):
-            project = root
-        candidates = [named] if named else [project, self.origin.sdist]
-        for path in candidates:
-            if path is None:
-                continue
-            source = self._open_source(path)
-            if parity.is_comparable(self.wheel, source):
-                if reason := self._version_mismatch(path, source):
-                    raise WheelcheckError(reason)
-                return source
-        if named:
-            raise WheelcheckError(f"none of the packages of {filename} is in {named}, so there is nothing to compare")
-        raise WheelcheckError(f"the source of {filename} is not known; pass a project folder or an sdist")
+        return self._source_finder().find(named or self._source_path)
+
+    def _source_finder(self) -> SourceFinder:
+        from .source_finder import SourceFinder
+
+        was_named = self.is_target and bool(self.settings.source)
+        return SourceFinder(self.wheel, self.origin, self.settings.root, self.own_project, self._options, was_named)
 
     def _previous_setting(self) -> str | bool:
         return self.settings.previous
@@ -229,63 +219,14 @@ class WheelUnderTest:
         The log of another wheel, or of a failed build, does not raise: `log-mismatch` and `log-build-failed` report
         those.
         """
+        from .._log.reading import HOW_TO_CAPTURE
+
         log = self.log
         if not self.origin.log_was_named or log.why_unrelated:
             return log
         if reason := log.lack_of_a_build():
             raise WheelcheckError(printable(f"{log.path} proves nothing: {reason}. {HOW_TO_CAPTURE}"))
         return log
-
-    def _why_not_its_source(self, path: Path, source: SourceTree, others: Sequence[WheelUnderTest]) -> str | None:
-        """Return the reason why the wheel cannot be compared with this source, or None if it can.
-
-        If the user named the source, a mismatch is probably a mistake, so this raises instead. It does not raise if the
-        wheel has no package to compare, or if the source matches another wheel of the run.
-        """
-        if parity.is_comparable(self.wheel, source):
-            reason = self._version_mismatch(path, source)
-            is_expected = False
-        elif parity.is_source_of_extension(self.wheel, source):
-            reason = self._version_mismatch(path, source)
-            is_expected = reason is None
-            reason = reason or "the project is all compiled code, with no package to compare"
-        else:
-            reason = f"none of the packages of {self.wheel.filename} is in {path}, so there is nothing to compare"
-            # The wheel may install no package, or the source may be meant for another wheel of the run.
-            is_expected = not self.wheel.layout.site or _is_source_of_any(source, others)
-        was_named = self.is_target and self.settings.source
-        if reason and was_named and not is_expected:
-            raise WheelcheckError(printable(reason))
-        return reason
-
-    def _open_own_project(self, folder: Path, others: Sequence[WheelUnderTest]) -> SourceTree | str:
-        """Return the checkout, or the reason why the wheel cannot be compared with it."""
-        try:
-            source = open_source(folder)
-        except WheelcheckError as error:
-            return f"the checkout cannot be listed: {error}"
-        if declared_name(folder) is None and not _has_a_package_of(source, self.wheel):
-            return f"{folder} is not the project of {self.wheel.filename}; name that with {self._options.source}"
-        if reason := self._why_not_its_source(folder, source, others):
-            return reason
-        versions = [other.wheel.version for other in others if other.own_project == folder]
-        return why_outdated(folder, source, self.wheel.version, versions) or source
-
-    def _version_mismatch(self, path: Path, source: SourceTree) -> str | None:
-        """Return a message if the source has another version than the wheel."""
-        origin, version = self.origin, self.wheel.version
-        was_built_from_it = origin.was_built and not origin.by_tox and path in (origin.sdist, origin.checkout)
-        if not version or was_built_from_it:
-            return None
-        other = other_version(path, source, version, self.wheel)
-        if not other:
-            return None
-        project = self.wheel.filename.partition("-")[0]
-        if any(self.wheel.path.parent.glob(f"{project}-{other}-*.whl")):
-            advice = f"delete this wheel, since {other} lies beside it"
-        else:
-            advice = "delete this wheel, and build a new one"
-        return f"{path} is the source of version {other}, not of {self.wheel.filename}; {advice}"
 
     @property
     def _source_path(self) -> Path | None:
@@ -295,30 +236,10 @@ class WheelUnderTest:
         path = settings.root / settings.source
         return member_named(path, self.wheel.name) or path
 
-    def _open_source(self, path: Path) -> SourceTree:
-        origin = self.origin
-        # A wheel that was built by way of an sdist counts as built from both the checkout and that sdist.
-        built_from = [origin.checkout, origin.sdist] if origin.sdist else []
-        was_built_from = any(origin_path.resolve() == path.resolve() for origin_path in built_from if origin_path)
-        return open_source(path, was_built_from=was_built_from)
-
-
-def _is_source_of_any(source: SourceTree, wheels: Sequence[WheelUnderTest]) -> bool:
-    for under_test in wheels:
-        if is_readable(under_test.wheel) and parity.is_comparable(under_test.wheel, source):
-            return True
-    return False
-
-
-def _has_a_package_of(source: SourceTree, wheel: WheelFile) -> bool:
-    """Return whether the source tree has one of the wheel's packages.
-
-    Unrelated projects share names such as tests/ and docs/, so those do not count.
-    """
-    return any(not kinds_of_folders(f"{root}/", wheel.name) for root in source.places(wheel))
-
 
 def read_log(path: Path, settings: Settings) -> Reading:
+    from .._log.reading import open_log
+
     return open_log(path, settings.log.warning_patterns, settings.log.error_patterns)
 
 
@@ -337,4 +258,6 @@ def _release_of(wheel: WheelFile, others: Sequence[WheelFile]) -> Release | None
 @lru_cache(maxsize=2)
 def _cached_release(members: tuple[WheelFile, ...]) -> Release:
     """Return the release of these wheels. The cache lets all of them share one index of their files."""
+    from .._analysis.compare.release import Release
+
     return Release(members, Ignores())

@@ -12,8 +12,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from .._finding import SEVERITIES, Finding, Location, Severity, clues_of
-from .._wheel.binaries.symbols import module_of
-from .._wheel.layout import is_extension, module_name, parents
+from .._wheel.layout import is_extension, module_name, module_of, parents
 
 # These rules report files that are missing from the wheel. If several report the same file, the report shows the
 # earliest in this list, because its hint is the most likely to fix the root cause.

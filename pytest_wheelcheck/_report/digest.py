@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from .._analysis.compare.changes import Changes, by_folder, folder_lines
 from .._analysis.compare.manifest import Item
 from .._engine.verdict import Verdict
 from .._finding import SEVERITIES
@@ -14,6 +14,9 @@ from .causes import Cause
 from .excused import count_of_excused
 from .grid import by_release, without_by_products
 from .sharing import shared_findings
+
+if TYPE_CHECKING:
+    from .._analysis.compare.changes import Changes
 
 NO_CHANGES = "no files or metadata were added or removed"
 _MOST_CHANGES = 8
@@ -126,6 +129,8 @@ def _change_lines(changes_of_wheels: Sequence[Changes]) -> list[str]:
 
 def _diff_lines(sign: str, items: Iterable[Item], paths: set[str]) -> list[str]:
     """Return a few lines that start with the sign: first the items of metadata, and then the files by folder."""
+    from .._analysis.compare.changes import by_folder, folder_lines
+
     lines = list(dict.fromkeys(str(item) for item in items))
     top_folders = {path.partition("/")[0] for path in paths}
     lines += folder_lines(by_folder(paths, top_folders))

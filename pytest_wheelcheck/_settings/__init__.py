@@ -8,7 +8,6 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +21,6 @@ from . import values
 from .accept import AcceptEntry, read_entries
 from .build import BuildSettings, read_build
 from .values import Scope, setting
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 __tracebackhide__ = hide_expected
 
@@ -281,6 +275,8 @@ def _near_misses(table: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
 
 
 def _similarity(text: str, other: str) -> float:
+    from difflib import SequenceMatcher
+
     return SequenceMatcher(None, text, other).ratio()
 
 
@@ -305,6 +301,11 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def parse_toml(text: str, name: str) -> dict[str, Any]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
     try:
         return dict(tomllib.loads(text))
     except (ValueError, RecursionError) as error:

@@ -9,7 +9,6 @@ from fnmatch import fnmatchcase
 from packaging.utils import canonicalize_name
 
 from .. import _limits
-from .._backends import EDITABLE_FILES
 from .._errors import WheelcheckError, hide_expected
 from .._text import printable
 from .._wheel.wheelfile import WheelFile
@@ -37,11 +36,18 @@ def _editable_sign(wheel: WheelFile) -> str | None:
         return "its name says so"
     at_root = [name for name in wheel.archive.files if "/" not in name]
     for name in at_root:
-        if "editable" in name and any(fnmatchcase(name, glob) for glob in EDITABLE_FILES):
+        if "editable" in name and _is_editable_file(name):
             return f"it has {name}"
         if name.endswith(".pth") and _is_editable_pth(wheel, name):
             return f"{name} names a folder outside it"
     return None
+
+
+def _is_editable_file(name: str) -> bool:
+    """Return whether some backend puts a file of this name in its editable wheels."""
+    from .._backends import EDITABLE_FILES
+
+    return any(fnmatchcase(name, glob) for glob in EDITABLE_FILES)
 
 
 def _is_editable_pth(wheel: WheelFile, name: str) -> bool:

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
@@ -37,6 +38,14 @@ def split_extension(path: str) -> ExtensionName | None:
     if match is None:
         return None
     return ExtensionName(match["stem"], match["abi"] or "", match["suffix"])
+
+
+def module_of(path: str) -> str | None:
+    """Return the last part of an extension's module name: 'core' for both a/core.so and a/core/__init__.so."""
+    name = split_extension(path)
+    if name is None:
+        return None
+    return PurePosixPath(path).parent.name if name.stem == "__init__" else name.stem
 
 
 def is_extension(path: str, *, has_init: bool | None = None) -> bool:

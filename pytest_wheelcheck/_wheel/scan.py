@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 from zipfile import ZipInfo
 
-from . import binaries
 from .archive import Archive, DamagedArchive, LocalHeader
 from .cores import cores_for
+from .magic import has_magic
 from .stream import MemberStream
+
+if TYPE_CHECKING:
+    from .binaries import NativeFile
 
 HEAD_SIZE = 128
 
@@ -30,7 +32,7 @@ class Scanned(NamedTuple):
     damage: str | None = None
     digest: bytes = b""
     head: bytes = b""
-    binary: binaries.NativeFile | None = None
+    binary: NativeFile | None = None
 
 
 def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
@@ -54,6 +56,8 @@ def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
     small = [info for info in members if not _is_large(info)]
     batches = [small] + [[info] for info in large]
     results: dict[str, Scanned] = {}
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor(threads) as pool:
         for batch in pool.map(scan_members, batches):
             results.update(batch)
@@ -85,9 +89,11 @@ def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: s
             if len(first_bytes) >= HEAD_SIZE:
                 break
         head = first_bytes[:HEAD_SIZE]
-        if binaries.has_magic(head):
+        if has_magic(head):
+            from .binaries import describe
+
             stream = MemberStream(info.file_size, chain([first_bytes], unread_chunks), read_chunks)
-            binary = binaries.describe(name, stream)
+            binary = describe(name, stream)
         for _ in unread_chunks:  # hash whatever has not been read
             pass
     except DamagedArchive as error:

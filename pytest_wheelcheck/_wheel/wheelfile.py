@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from packaging.tags import Tag, parse_tag
 from packaging.utils import canonicalize_name
@@ -15,12 +16,14 @@ from .. import _globs, _limits
 from .._errors import hide_expected
 from . import tags
 from .archive import Archive, DamagedArchive
-from .binaries import NativeFile
 from .layout import Layout
 from .licences import find_licences
 from .metadata import EntryPoints, Headers, Metadata
 from .record import Record
 from .scan import Scanned, scan
+
+if TYPE_CHECKING:
+    from .binaries import NativeFile
 
 __tracebackhide__ = hide_expected
 

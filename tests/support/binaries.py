@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from pytest_wheelcheck._wheel import binaries as _binaries
+from pytest_wheelcheck._wheel.magic import has_magic
 from pytest_wheelcheck._wheel.stream import MemberStream
 
 ELF_MACHINES = {
@@ -30,7 +31,7 @@ INIT = ("PyInit__c", "PyInit__core")
 
 def describe(data, path="demo/binary"):
     """What the scan would make of a member with these bytes."""
-    if not _binaries.has_magic(data[:128]):
+    if not has_magic(data[:128]):
         return None
     return _binaries.describe(path, MemberStream(len(data), iter([data]), lambda: iter([data])))
 

@@ -19,8 +19,8 @@ CONTRIB_NAMES = frozenset(
     "admin admin_doc auth contenttypes flatpages gis redirects registration sessions sites".split()
 )
 # The static files of Django's own apps, from 2.2 to 6.0. Other apps add files to the same folders.
-_STATIC_FILES = re.compile(
-    r"""admin/css/(autocomplete|base|changelists|dark_mode|dashboard|fonts|forms|login|nav_sidebar|responsive
+_STATIC_FILES = r"""(?x)
+    admin/css/(autocomplete|base|changelists|dark_mode|dashboard|fonts|forms|login|nav_sidebar|responsive
                   |responsive_rtl|rtl|unusable_password_field|widgets)\.css
     | admin/img/(calendar-icons|inline-delete|search|selector-icons|sorting-icons|tooltag-\w+|gis/\w+)\.svg
     | admin/img/icon-((add|change|delete|hide|view)link|alert|calendar|clock|debug|info|no|unknown|unknown-alt|yes)
@@ -30,9 +30,7 @@ _STATIC_FILES = re.compile(
     | admin/js/(SelectBox|SelectFilter2|actions|autocomplete|calendar|cancel|change_form|collapse|core|filters|inlines
                  |jquery\.init|nav_sidebar|popup_response|prepopulate|prepopulate_init|theme|timeparse|urlify
                  |unusable_password_field|admin/DateTimeShortcuts|admin/RelatedObjectLookups)(\.min)?\.js
-    | gis/(css|img|js)/.+""",
-    re.VERBOSE,
-)
+    | gis/(css|img|js)/.+"""
 _USUAL_MODULES = ("apps", "models", "models/__init__", "urls", "views", "views/__init__", "admin", "forms", "__init__")
 _CONFIG_MODULES = ("apps", "apps/__init__", "app", "config", "__init__")
 
@@ -54,7 +52,7 @@ def is_app(wheel: WheelFile, folder: str) -> bool:
 
 def is_djangos_static_file(name: str) -> bool:
     """Return whether Django itself has a static file of this name, such as 'admin/img/search.svg'."""
-    return bool(_STATIC_FILES.fullmatch(name))
+    return bool(re.fullmatch(_STATIC_FILES, name))
 
 
 class AbsentParent(NamedTuple):

@@ -11,6 +11,7 @@ from ..._wheel.paths import Kind
 from ..._wheel.wheelfile import WheelFile
 
 NOT_SERVED = Kind.TEST | Kind.EXAMPLE | Kind.DOCUMENTATION | Kind.WORKSPACE
+PAGE_SUFFIXES = (".html", ".htm", ".html.j2", ".html.jinja", ".html.jinja2", ".jinja", ".jinja2", ".j2")
 # A server can produce a.css from a.css.gz, and Sphinx produces it from a.css_t or a.css.jinja.
 _SOURCE_ENDINGS = ("", ".gz", ".br", "_t", ".jinja", ".jinja2", ".j2", ".tmpl", ".template")
 
@@ -21,6 +22,12 @@ class AbsentFile(NamedTuple):
     path: str
     referrer: str
     is_certain: bool
+
+
+def has_web_assets(wheel: WheelFile) -> bool:
+    """Return whether the wheel has a page, a stylesheet, a template or a static file, which may name other files."""
+    suffixes = (*PAGE_SUFFIXES, ".css")
+    return any(path.endswith(suffixes) or "/templates/" in path or "/static/" in path for path in wheel.layout.site)
 
 
 class AssetFiles:

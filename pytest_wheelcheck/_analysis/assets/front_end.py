@@ -15,11 +15,10 @@ from ..._wheel.layout import folders_above
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
 from . import scripts, stylesheets, templates
-from .files import AbsentFile, AssetFiles
+from .files import PAGE_SUFFIXES, AbsentFile, AssetFiles
 from .pages import Link, Page, read_page
 from .servers import Server
 
-_PAGES = (".html", ".htm", ".html.j2", ".html.jinja", ".html.jinja2", ".jinja", ".jinja2", ".j2")
 _SCRIPTS = (".js", ".mjs")
 _SCRIPTS_AND_STYLESHEETS = (*_SCRIPTS, ".css")
 _FOR_A_BUNDLER = (".ts", ".tsx", ".jsx", ".vue", ".svelte", ".scss", ".less")
@@ -100,7 +99,7 @@ class FrontEnd:
 
         A page beside a package.json is a bundler's input, and a page below {{name}}/ belongs to a project template.
         """
-        if not path.endswith(_PAGES):
+        if not path.endswith(PAGE_SUFFIXES):
             return False
         kinds = kinds_of_folders(path.replace("/templates/", "/"), self._wheel.name)
         is_bundler_input = f"{posixpath.dirname(path)}/package.json" in self._wheel.layout.site

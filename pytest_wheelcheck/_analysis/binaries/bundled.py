@@ -8,10 +8,11 @@ from ... import _limits
 from ..._wheel.licences import is_licence_name
 from ..._wheel.wheelfile import WheelFile
 from ..compare.file_roles import is_grafted
-from .libraries import has_repair_hash
 from .placement import base_name
 
 _HASH = r"-(?:[0-9a-f]{32}|[0-9a-f]{8})(?=[-.]|$)"
+# auditwheel and delvewheel put a hash in the name of each library that they bundle.
+_RENAMED = r"-[0-9a-f]{8}\.(?:.*\.)?so\b|-[0-9a-f]{32}\.dll$"
 # The projects that these libraries come from, as their licences name them.
 _PROJECTS = {
     "z": ("zlib",),
@@ -35,6 +36,11 @@ _PROJECTS = {
 # Microsoft lets its runtimes be redistributed without a notice, and SQLite is in the public domain.
 _NEEDS_NO_NOTICE = r"(?:msvc[pr]|vcruntime|vcomp|concrt|vccorlib|sqlite)\d"
 _COLLECTED_NOTICES = r"(?i)(?:third|3rd)[-_ ]?party|bundled"
+
+
+def has_repair_hash(library: str) -> bool:
+    """Return whether a repair tool renamed a library. No user can install a library of that name separately."""
+    return bool(re.search(_RENAMED, library))
 
 
 def bundled_paths(wheel: WheelFile) -> list[str]:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..._wheel.binaries import NativeFile
-from ..._wheel.binaries.image import Image
 from ..._wheel.layout import is_shared_library
 from ..._wheel.wheelfile import WheelFile
 from .bundled import bundled_paths, library_name, library_version
 from .placement import base_name, running_on
 from .targets import targets_of
 
+if TYPE_CHECKING:
+    from ..._wheel.binaries import NativeFile
+    from ..._wheel.binaries.image import Image
+
 # Nearly every binary needs the C runtime and Python. They are left out of the list of external libraries, where they
 # would distract from the unusual ones.
-_C_RUNTIME_OR_PYTHON = re.compile(
+_C_RUNTIME_OR_PYTHON = (
     r"lib(?:c|m|dl|pthread|rt|util)\.(?:so|musl)|ld(?:-linux|-musl|64\.)|libSystem\."
     r"|api-ms-win-|(?:kernel32|ntdll|ucrtbase|msvcrt|vcruntime140(?:_1)?|python\d+t?)\.dll"
 )
@@ -66,7 +68,7 @@ def _external_libraries(running: list[tuple[NativeFile, Image]]) -> list[str]:
             if not library.startswith("/") and base_name(library).lower() in shipped_names:
                 continue
             name = library.lower() if binary.format == "pe" else _without_system_folder(library)
-            if not _C_RUNTIME_OR_PYTHON.match(name):
+            if not re.match(_C_RUNTIME_OR_PYTHON, name):
                 external.add(name)
     return sorted(external)
 

@@ -22,13 +22,6 @@ from .targets import NativeTarget
 
 # These words in a project's name say nothing about the libraries in it.
 _FILLERS = frozenset({"python", "core", "base", "bin", "binary", "libs", "runtime", "tools", "utils", "extensions"})
-# auditwheel and delvewheel put a hash in the name of each library that they bundle.
-_RENAMED = re.compile(r"-[0-9a-f]{8}\.(?:.*\.)?so\b|-[0-9a-f]{32}\.dll$")
-
-
-def has_repair_hash(library: str) -> bool:
-    """Return whether a repair tool renamed a library. No user can install a library of that name separately."""
-    return bool(_RENAMED.search(library))
 
 
 class MissingLibrary(NamedTuple):

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ..._wheel.binaries.symbols import ANYWHERE, has_init, module_of
-from ..._wheel.layout import is_extension
+from ..._wheel.binaries.symbols import ANYWHERE, has_init
+from ..._wheel.layout import is_extension, module_of
 from ..._wheel.wheelfile import WheelFile
 from ..code.program import Program, program_of
 from .libraries import may_come_from_a_dependency

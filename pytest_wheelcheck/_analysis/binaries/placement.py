@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from ..._wheel.binaries import NativeFile
-from ..._wheel.binaries.image import Image
 from ..._wheel.layout import split_extension
 from ..._wheel.tags import OLDEST_IN_USE
 from .roles import is_program_code, names_its_processor, names_system, variant_key
 from .targets import NativeTarget, processor
+
+if TYPE_CHECKING:
+    from ..._wheel.binaries import NativeFile
+    from ..._wheel.binaries.image import Image
 
 
 def base_name(path: str) -> str:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
-from ..._wheel.binaries import NativeFile
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.platform_words import ALL_SYSTEM_WORDS, PROCESSOR_PATTERNS
 from .targets import processor
+
+if TYPE_CHECKING:
+    from ..._wheel.binaries import NativeFile
 
 _SYSTEM_PATTERN = "|".join(sorted(ALL_SYSTEM_WORDS))
 _LAUNCHER = r"(?i)(?:^|/)(?:(?:cli|gui|[tw])(?:[-_]?(?:32|64|arm|arm64))*|wininst[^/]*|[^/]*launcher[^/]*)\.exe$"

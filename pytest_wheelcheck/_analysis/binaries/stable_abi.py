@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from ..._wheel.binaries.symbols import ANYWHERE, UNRECORDED
 from ..._wheel.layout import split_extension
-from ..._wheel.pythons import VERSIONS, allows, python_tag
-from ..._wheel.wheelfile import WheelFile
 from .linking import Linking
 from .loader import InstalledBinary, LoadResult
 from .systems import is_provided
 from .tables import versions_of
+from .targets import oldest_promised
 
 
 class Violation(NamedTuple):
@@ -35,19 +34,6 @@ class Violation(NamedTuple):
     absent: tuple[str, ...]
     outside: tuple[str, ...]
     has_other_sources: bool
-
-
-def oldest_promised(wheel: WheelFile) -> tuple[int, ...] | None:
-    """Return the oldest Python that can install the wheel through an abi3 tag, or None if it has no such tag."""
-    tagged: set[tuple[int, ...]] = set()
-    for tag in wheel.tags:
-        python = python_tag(tag)
-        if python.is_stable_abi:
-            tagged.update(python.versions)
-    for version in VERSIONS:
-        if version in tagged and version >= (3, 2) and allows(wheel.metadata.requires_python, version):
-            return version
-    return None
 
 
 def violations(linking: Linking) -> Iterator[Violation]:

@@ -1,15 +1,19 @@
-"""The machines that a wheel's platform tags promise, and whether a binary runs on them."""
+"""The machines and Pythons that a wheel's tags promise, and whether a binary runs on them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from packaging.tags import Tag
 
-from ..._wheel.binaries import NativeFile
-from ..._wheel.binaries.image import Image
+from ..._wheel.pythons import VERSIONS, allows, python_tag
 from ..._wheel.tags import parse_platform
+from ..._wheel.wheelfile import WheelFile
+
+if TYPE_CHECKING:
+    from ..._wheel.binaries import NativeFile
+    from ..._wheel.binaries.image import Image
 
 # This maps the system in a platform tag to the binary format that it loads, and to the values of `Image.system` that
 # can run on it.
@@ -109,6 +113,19 @@ def _targets_of_platform(platform_tag: str) -> Iterator[NativeTarget]:
     for architecture in architectures:
         is_known = processor(architecture) in _PROCESSORS
         yield NativeTarget(platform_tag, system, architecture if is_known else "", platform.floor)
+
+
+def oldest_promised(wheel: WheelFile) -> tuple[int, ...] | None:
+    """Return the oldest Python that can install the wheel through an abi3 tag, or None if it has no such tag."""
+    tagged: set[tuple[int, ...]] = set()
+    for tag in wheel.tags:
+        python = python_tag(tag)
+        if python.is_stable_abi:
+            tagged.update(python.versions)
+    for version in VERSIONS:
+        if version in tagged and version >= (3, 2) and allows(wheel.metadata.requires_python, version):
+            return version
+    return None
 
 
 def built_for(binary: NativeFile) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from ..._analysis.compare import changes, extensions, parity, snapshot
@@ -37,10 +36,10 @@ def matches_source(evidence: Evidence, source: SourceTree, ignored: Ignores) -> 
         [names] = changes.folder_lines({folder: paths})
         message = f"in {source.label} but not shipped: {names}"
         problem = Problem(message, tuple(paths), details=stages.rows(paths[0]), wanted_change=SHIP)
-        yield with_change_advice(problem, replace(evidence, source=source))
+        yield with_change_advice(problem, evidence._replace(source=source))
     unbuilt = [path for path in extensions.unbuilt(wheel, source).declared if not ignored.file(path)]
     for problem in about(unbuilt, f"declared in {source.label} but not shipped", wanted_change=SHIP):
-        yield with_change_advice(problem, replace(evidence, source=source))
+        yield with_change_advice(problem, evidence._replace(source=source))
     extra = [name for name in parity.not_in_source(wheel, source, evidence.origin.include) if not ignored.file(name)]
     for problem in untracked_problems(evidence, source, extra):
         yield problem._replace(hint=f"{problem.hint}; name generated files in ignore_files")

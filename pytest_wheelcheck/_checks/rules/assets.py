@@ -5,14 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from ..._analysis.assets import translations
 from ..._analysis.assets.django import Migrations
-from ..._analysis.assets.files import AbsentFile
-from ..._analysis.assets.references import References
+from ..._analysis.assets.files import AbsentFile, has_web_assets
 from ..._analysis.assets.shebangs import fixed_shebang
-from ..._analysis.compare.source import SourceTree
-from ..._backends import PackageFile, backend_of_wheel
 from ..._edits.wanted_change import SHIP
 from ..._finding import Clues, Severity
 from ..._text import listing, shortened
@@ -21,6 +19,9 @@ from ..._wheel.layout import is_named_as_extension
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Inconclusive, Problem, about, rule
+
+if TYPE_CHECKING:
+    from ..._analysis.compare.source import SourceTree
 
 _COMPILE = "run `msgfmt`, `pybabel compile` or `django-admin compilemessages`"
 # The specification of Git LFS keeps a pointer below this size, and gives it these lines.
@@ -103,6 +104,10 @@ def script_shebang(evidence: Evidence) -> Iterator[Problem]:
 )
 def static_file_missing(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
+    if not has_web_assets(wheel):
+        return
+    from ..._analysis.assets.references import References
+
     references = References(wheel)
     absent = sorted(set(references.absent()))
     certain = [file for file in absent if file.is_certain]
@@ -172,6 +177,8 @@ def _are_compiled_at_release(mo_paths: Sequence[str], wheel: WheelFile, source: 
 
     The signs are that none of the files exists yet, the backend is configured to ship them, and git ignores them.
     """
+    from ..._backends import PackageFile
+
     if source is None or not source.ignored(wheel).keys().isdisjoint(mo_paths):
         return False
     source_paths = set()
@@ -185,6 +192,8 @@ def _are_compiled_at_release(mo_paths: Sequence[str], wheel: WheelFile, source: 
 
 def _how_to_ship_compiled(wheel: WheelFile, catalogue: str) -> str:
     """Advise on both compiling and shipping, since the wheel cannot show which of the two failed."""
+    from ..._backends import backend_of_wheel
+
     scheme, path = wheel.layout.destination(catalogue)
     if scheme == "site" and path.count("/") >= 3:
         locale_folder = path.rsplit("/", 3)[0]  # This is 'demo/locale' for 'demo/locale/de/LC_MESSAGES/demo.po'.

@@ -4,13 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.binaries.abi import abi_mismatches
-from ..._analysis.binaries.bundled import library_name, without_licence
-from ..._analysis.binaries.libraries import has_repair_hash, missing_libraries
-from ..._analysis.binaries.linking import linkings_of
+from ..._analysis.binaries.bundled import has_repair_hash, library_name, without_licence
 from ..._analysis.binaries.placement import above_floor, foreign_binaries, has_abi_suffix, native_in_pure
 from ..._analysis.binaries.roles import is_fixture, is_program_code
-from ..._analysis.binaries.symbol_versions import beyond_policy, newest_of_each
 from ..._analysis.binaries.targets import NativeTarget, built_for, targets_of
 from ..._analysis.compare.manifest import masked_path
 from ..._finding import Clues, Severity
@@ -126,6 +122,8 @@ def _unreadable_binaries(wheel: WheelFile) -> Iterator[Problem]:
 def extension_wrong_abi(evidence: Evidence) -> Iterator[Problem]:
     if not has_binaries(evidence.wheel):
         return
+    from ..._analysis.binaries.abi import abi_mismatches
+
     paths_by_message: dict[str, list[str]] = {}
     for tag, reasons in abi_mismatches(evidence.wheel):
         for path, reason in reasons.items():
@@ -146,6 +144,8 @@ def platform_floor_too_low(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if not has_binaries(wheel):
         return
+    from ..._analysis.binaries.symbol_versions import beyond_policy, newest_of_each
+
     targets_by_platform: dict[str, list[NativeTarget]] = {}
     for target in targets_of(wheel.tags):
         targets_by_platform.setdefault(target.platform, []).append(target)
@@ -182,6 +182,8 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
     wheel = evidence.wheel
     if not has_binaries(wheel):
         return
+    from ..._analysis.binaries.libraries import missing_libraries
+
     needers: dict[tuple[str, str], set[str]] = {}  # The key is the binaries' format and the library that they need.
     essential = set()
     by_requirement: dict[str, _Needers] = {}
@@ -210,6 +212,8 @@ def library_not_bundled(evidence: Evidence) -> Iterator[Problem]:
 
 def _is_optional_binary(wheel: WheelFile, target: NativeTarget, path: str) -> bool:
     """Return whether the package still works on this target if the binary at `path` does not load."""
+    from ..._analysis.binaries.linking import linkings_of
+
     return any(linking.is_optional(path) for linking in linkings_of(wheel) if linking.target == target)
 
 

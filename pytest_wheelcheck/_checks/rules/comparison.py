@@ -6,10 +6,8 @@ from collections.abc import Iterator
 
 from packaging.tags import Tag
 
-from ..._analysis.compare import additions, changes, intent, systems
 from ..._analysis.compare.floors import raised_floors
 from ..._analysis.compare.manifest import Ignores, Item, manifest_of
-from ..._analysis.compare.retired_assets import retired_assets
 from ..._analysis.top_level import stray_folders
 from ..._edits.wanted_change import SHIP
 from ..._finding import Clues, Location, Severity
@@ -40,6 +38,9 @@ _NOUNS = {
     needs=("archive", "previous"),
 )
 def file_dropped(evidence: Evidence) -> Iterator[Problem]:
+    from ..._analysis.compare import changes, intent
+    from ..._analysis.compare.retired_assets import retired_assets
+
     wheel, previous = evidence.wheel, _previous(evidence)
     differences = changes.changes(previous, wheel, Ignores())
     lost = changes.lost_files(differences, wheel, stray_folders(previous))
@@ -68,6 +69,8 @@ def file_dropped(evidence: Evidence) -> Iterator[Problem]:
     needs=("METADATA", "previous"),
 )
 def metadata_dropped(evidence: Evidence) -> Iterator[Problem]:
+    from ..._analysis.compare import changes, intent
+
     wheel, previous = evidence.wheel, _previous(evidence)
     lost = changes.lost_items(sorted(manifest_of(previous).items), manifest_of(wheel).items)
     dropped = intent.DroppedItems(previous, wheel)
@@ -111,6 +114,8 @@ def _name_of(item: Item) -> str:
     needs=("archive", "previous"),
 )
 def size_jump(evidence: Evidence) -> Iterator[Problem]:
+    from ..._analysis.compare import additions
+
     wheel, previous = evidence.wheel, _previous(evidence)
     before, after = additions.unpacked_size(previous), additions.unpacked_size(wheel)
 
@@ -173,6 +178,8 @@ def platform_floor_raised(evidence: Evidence) -> Iterator[Problem]:
     needs=("archive", "previous"),
 )
 def namespace_init_added(evidence: Evidence) -> Iterator[Problem]:
+    from ..._analysis.compare import additions
+
     wheel, previous = evidence.wheel, _previous(evidence)
     paths = (wheel.layout.site[path] for path in additions.closed_namespaces(previous, wheel))
     yield from about(paths, f"makes a regular package of what was a shared namespace in {previous.version}")
@@ -189,6 +196,8 @@ def namespace_init_added(evidence: Evidence) -> Iterator[Problem]:
     needs=("METADATA", "previous"),
 )
 def platform_import_added(evidence: Evidence) -> Iterator[Problem]:
+    from ..._analysis.compare import systems
+
     wheel, previous = evidence.wheel, _previous(evidence)
     # An import statement is found once for each system that lacks its module.
     by_statement: dict[tuple[str, int, str], list[systems.AddedImport]] = {}

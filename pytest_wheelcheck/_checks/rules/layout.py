@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -12,7 +13,6 @@ from packaging.utils import canonicalize_name
 from ..._analysis import top_level
 from ..._analysis.entry_point_file import is_interpreter_name
 from ..._analysis.strays import Stray, is_document, strays
-from ..._backends import CONFIGURATION, backend_of_wheel
 from ..._edits.wanted_change import DROP, ship_module
 from ..._finding import Severity
 from ..._text import listing
@@ -22,8 +22,10 @@ from ..._wheel.paths import Kind, generic_kinds, kinds_of
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule
 
+if TYPE_CHECKING:
+    from ..._backends import Backend
+
 _SYSTEM_FOLDERS = ("etc/", "usr/", "var/", "opt/", "srv/", "lib/systemd/", "lib/udev/")
-_BUILD_SETTINGS_FILES = (*CONFIGURATION, "PKG-INFO", "tox.ini", "noxfile.py")
 
 _DEVELOPMENT_EXTRAS = frozenset(("test", "tests", "testing", "lint", "typing", "dev"))
 
@@ -190,19 +192,25 @@ def stray_top_level(evidence: Evidence) -> Iterator[Problem]:
         elif _may_be_needed(wheel, stray):
             hint = (
                 "move what the code needs into the project's own package; otherwise "
-                + backend_of_wheel(wheel).exclude_advice
+                + _backend_of(wheel).exclude_advice
             )
             yield from about(stray.paths, stray.what, hint, severity)
         elif stray.folder in top_level.PREFIX_FOLDERS:
             hint = "if CMake installs it for a dependency, give that add_subdirectory() EXCLUDE_FROM_ALL; or "
-            yield from about(stray.paths, stray.what, hint + backend_of_wheel(wheel).exclude_advice, severity)
+            yield from about(stray.paths, stray.what, hint + _backend_of(wheel).exclude_advice, severity)
         else:
             yield from about(stray.paths, stray.what, severity=severity, wanted_change=DROP)
 
 
+def _backend_of(wheel: WheelFile) -> type[Backend]:
+    from ..._backends import backend_of_wheel
+
+    return backend_of_wheel(wheel)
+
+
 def _advice_on_absolute_target(wheel: WheelFile, stray: Stray) -> str:
     """Return advice if the files look meant for a folder such as /etc, which setuptools puts in site-packages."""
-    backend = backend_of_wheel(wheel)
+    backend = _backend_of(wheel)
     if not backend.absolute_target_advice:
         return ""
     if not all(path.startswith(_SYSTEM_FOLDERS) for path in stray.paths):
@@ -222,7 +230,10 @@ def _may_be_needed(wheel: WheelFile, stray: Stray) -> bool:
 
 
 def _is_never_needed(path: str) -> bool:
-    return path in _BUILD_SETTINGS_FILES or is_document(path) or bool(kinds_of(path) & Kind.TEST)
+    from ..._backends import CONFIGURATION
+
+    is_build_setting = path in (*CONFIGURATION, "PKG-INFO", "tox.ini", "noxfile.py")
+    return is_build_setting or is_document(path) or bool(kinds_of(path) & Kind.TEST)
 
 
 def _reported_as_stray(wheel: WheelFile) -> set[str]:

@@ -4,24 +4,30 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from ..._analysis.binaries.linking import Linking, Undefined, Unreachable, linkings_of
-from ..._analysis.binaries.rejected_files import RejectedFile, rejected_files
-from ..._analysis.binaries.stable_abi import Violation, oldest_promised, violations
-from ..._analysis.binaries.tables import versions_of
+from ..._analysis.binaries.targets import oldest_promised
 from ..._finding import Clues, Severity
 from ..._text import listing
-from ..._wheel.binaries.symbols import module_of
+from ..._wheel.layout import module_of
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 from .binaries import dotted, has_binaries
 
-_Failure = TypeVar("_Failure", Unreachable, Undefined)
+if TYPE_CHECKING:
+    from ..._analysis.binaries.linking import Linking, Undefined, Unreachable
+    from ..._analysis.binaries.rejected_files import RejectedFile
+    from ..._analysis.binaries.stable_abi import Violation
+
+_Failure = TypeVar("_Failure", "Unreachable", "Undefined")
 
 
 def _linkings(evidence: Evidence) -> list[Linking]:
     """Return, for each platform in the wheel's tags, an analysis of how the loader would link the wheel's binaries."""
-    return linkings_of(evidence.wheel) if has_binaries(evidence.wheel) else []
+    if not has_binaries(evidence.wheel):
+        return []
+    from ..._analysis.binaries.linking import linkings_of
+
+    return linkings_of(evidence.wheel)
 
 
 def _require_symbols(linkings: Iterable[Linking]) -> None:
@@ -123,6 +129,10 @@ def _way_to_reach(example: Unreachable) -> str:
     fix="ship the library that was linked to, built with -shared and without those flags",
 )
 def binary_unloadable(evidence: Evidence) -> Iterator[Problem]:
+    if not has_binaries(evidence.wheel):
+        return
+    from ..._analysis.binaries.rejected_files import rejected_files
+
     first_for_file: dict[str, RejectedFile] = {}
     for linking in _linkings(evidence):
         for rejected in rejected_files(linking):
@@ -166,6 +176,8 @@ def symbol_undefined(evidence: Evidence) -> Iterator[Problem]:
 
 def _newer_python_hint(failures: Iterable[Undefined]) -> str:
     """Return a hint if one of the undefined symbols was added in a newer version of Python's C API, or else ""."""
+    from ..._analysis.binaries.tables import versions_of
+
     additions = versions_of("cpython_additions")
     for undefined in failures:
         for name in undefined.symbols:
@@ -217,6 +229,8 @@ def abi3_violation(evidence: Evidence) -> Iterator[Problem]:
     oldest = oldest_promised(evidence.wheel)
     if oldest is None:
         return
+    from ..._analysis.binaries.stable_abi import violations
+
     linkings = _linkings(evidence)
     paths: set[str] = set()
     outside: set[str] = set()

@@ -19,7 +19,6 @@ from ..._wheel.layout import split_dist_info
 from ..._wheel.licences import is_licence_name, licence_path
 from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint, has_overlong_number
 from ..._wheel.pythons import is_taken_by_some_python
-from ..._wheel.sdistfile import SdistFile
 from ..._wheel.tags import parse_platform
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule
@@ -121,6 +120,8 @@ def _other_version_of_sdist(evidence: Evidence) -> Version | None:
     """Return the version of the sdist that the wheel was built from, if it differs from the wheel's version."""
     if not (evidence.origin.sdist and evidence.wheel.version):
         return None
+    from ..._wheel.sdistfile import SdistFile
+
     parsed_name = SdistFile(evidence.origin.sdist).parsed_name
     if parsed_name is None:
         return None

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from packaging.specifiers import SpecifierSet
 from packaging.tags import Tag
 
-from ..._backends import backend_of_wheel
 from ..._finding import Clues, Correction, Severity
 from ..._text import listing
 from ..._wheel.layout import parents
@@ -125,6 +124,8 @@ def python_tag_mismatch(evidence: Evidence) -> Iterator[Problem]:
     excluded = {tag.interpreter for tag in wheel.tags if not _admits(allowed, tag)}
     has_another_tag = any(tag.interpreter != "py2" for tag in wheel.tags)
     if excluded == {"py2"} and has_another_tag:
+        from ..._backends import backend_of_wheel
+
         hint = backend_of_wheel(wheel).py2_tag_advice
         clues = Clues(correction=Correction("py2"))
         yield Problem(

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from ..._analysis.running.results import GIVEN_UP, ImportSurvey
-from ..._sources.installing.venv import Unresolvable
+from ..._errors import Unresolvable
 from ..._text import count
-from .. import import_problems
 from ..rule import Evidence, Inconclusive, Problem, rule
+
+if TYPE_CHECKING:
+    from ..._analysis.running.results import ImportSurvey
 
 NOT_INSTALLED = "the wheel's requirements cannot be installed; see install-failed"
 
@@ -41,6 +43,9 @@ def install_failed(evidence: Evidence) -> Iterator[Problem]:
     group="run",
 )
 def import_failed(evidence: Evidence) -> Iterator[Problem]:
+    from ..._analysis.running.results import GIVEN_UP
+    from .. import import_problems
+
     survey = _survey(evidence)
     yield from import_problems.module_problems(evidence.wheel, survey)
     yield from import_problems.notes_on_optional_modules(evidence.wheel, survey)
@@ -57,6 +62,8 @@ def import_failed(evidence: Evidence) -> Iterator[Problem]:
     group="run",
 )
 def entry_point_failed(evidence: Evidence) -> Iterator[Problem]:
+    from .. import import_problems
+
     survey = _survey(evidence)
     yield from import_problems.entry_point_problems(evidence.wheel, survey)
     if unchecked := import_problems.count_entry_points_in_failed_modules(evidence.wheel, survey):

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator
 from packaging.utils import canonicalize_name, canonicalize_version
 
 from ..._analysis import upload_metadata, validation
-from ..._analysis.sdist import contents
-from ..._analysis.sdist.archive import filename_for_the_index, refused_entries
 from ..._analysis.secrets import (
     is_named_as_fake,
 )
@@ -71,6 +69,8 @@ def bytecode_file(evidence: SdistEvidence) -> Iterator[Problem]:
 
 @for_sdists(litter.junk_file)
 def junk_file(evidence: SdistEvidence) -> Iterator[Problem]:
+    from ..._analysis.sdist import contents
+
     severity = severity_of_clutter(evidence)
     junk = set()
     for name in evidence.sdist.files:
@@ -101,6 +101,8 @@ def secret_file(evidence: SdistEvidence) -> Iterator[Problem]:
 
 @for_sdists(upload.upload_filename)
 def upload_filename(evidence: SdistEvidence) -> Iterator[Problem]:
+    from ..._analysis.sdist.archive import filename_for_the_index
+
     sdist = evidence.sdist
     if not sdist.parsed_name:
         return  # name-version-mismatch reports the name.
@@ -111,6 +113,8 @@ def upload_filename(evidence: SdistEvidence) -> Iterator[Problem]:
 
 @for_sdists(upload.upload_zip)
 def upload_archive(evidence: SdistEvidence) -> Iterator[Problem]:
+    from ..._analysis.sdist.archive import refused_entries
+
     for fault, names in refused_entries(evidence.sdist).items():
         yield from about(names, f"the index refuses {fault}", "upload the sdist as the build backend wrote it")
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from packaging.utils import canonicalize_name
 
 from ..._analysis import upload_archive, upload_metadata
 from ..._finding import Clues, Severity
-from ..._sources.index.listing import Listing
 from ..._text import human_size, listing
 from ..._wheel.archive import DATA_DESCRIPTOR
 from ..._wheel.layout import split_dist_info
@@ -22,6 +22,9 @@ from ..._wheel.metadata import Metadata
 from ..._wheel.tags import family
 from ..rule import Evidence, Inconclusive, Problem, about, rule
 from .metadata import comparable_version, entry_fault
+
+if TYPE_CHECKING:
+    from ..._sources.index.listing import Listing
 
 _LARGEST_FILE = 100 * 2**20
 # The index refuses a wheel as a zip bomb if it unpacks to more than this size, and to more than this many times its

@@ -7,7 +7,6 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -206,7 +205,7 @@ class _Build:
         description = f"reused from the cache, built {duration(entry.age)} ago {self._description()}"
         path, origin = self._wheel_in(entry, description)
         new_sdist = self._cache_output(reuse_key=None).file(*SDIST_SUFFIXES)
-        return path, replace(origin, sdist=new_sdist)
+        return path, origin._replace(sdist=new_sdist)
 
     def _cache_wheel(self, reuse_key: str | None) -> Found:
         """Move the wheel that was built into the cache, with its log, and return it."""

@@ -14,7 +14,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from ..._errors import WheelcheckError, hide_expected
+from ..._errors import CannotRunHere, Unresolvable, WheelcheckError, hide_expected
 from ..._secrets import Scrubber
 from ..._text import count, did_you_mean, listing, printable
 from ..._wheel.archive import DamagedArchive
@@ -30,7 +30,7 @@ from .installers import Invocation
 from .locations import Locations, locations_for
 from .packages import read_packages
 from .runtime import Runtime, find_runtime
-from .venv import CannotRunHere, InstallRequest, Unresolvable, Venv
+from .venv import InstallRequest, Venv
 
 __tracebackhide__ = hide_expected
 

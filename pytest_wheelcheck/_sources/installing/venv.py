@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ..._errors import WheelcheckError
 from ..._wheel.wheelfile import WheelFile
 from ..origin import Progress
 
@@ -38,11 +37,3 @@ class Venv:
     extras: frozenset[str]
     progress: Progress
     remove: Callable[[], None]
-
-
-class CannotRunHere(WheelcheckError):
-    """The wheel is for another platform or Python."""
-
-
-class Unresolvable(WheelcheckError):
-    """Every index has answered, and no release on them meets the wheel's requirements."""

@@ -4,28 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Literal
 
-from ..layout import is_extension
+from ..layout import is_extension, module_of
+from ..magic import Format, format_of
 from ..stream import MemberStream
 from . import elf, macho, pe, wasm
 from .image import Damaged, Image, MemberBytes
-from .symbols import has_init, module_of
+from .symbols import has_init
 
-Format = Literal["elf", "mach-o", "pe", "wasm"]
-
-_FORMATS: dict[bytes, Format] = {
-    b"\x7fELF": "elf",
-    b"\0asm": "wasm",
-    b"MZ": "pe",
-    b"\xce\xfa\xed\xfe": "mach-o",
-    b"\xcf\xfa\xed\xfe": "mach-o",
-    b"\xfe\xed\xfa\xce": "mach-o",
-    b"\xfe\xed\xfa\xcf": "mach-o",
-    b"\xca\xfe\xba\xbe": "mach-o",
-    b"\xca\xfe\xba\xbf": "mach-o",
-}
-_MAGICS = tuple(_FORMATS)
 _READERS = {"elf": elf.read, "mach-o": macho.read, "pe": pe.read, "wasm": wasm.read}
 
 
@@ -86,15 +72,9 @@ class NativeFile(Binary):
         return Binary(**values)
 
 
-def has_magic(head: bytes) -> bool:
-    """Return whether a file's first bytes are those of a format of native code."""
-    return head.startswith(_MAGICS)
-
-
 def describe(path: str, stream: MemberStream) -> NativeFile | None:
     """Read a member for which `has_magic` is true. Return None if it is not native code, such as a Java class."""
-    head = stream.read_at(0, 4)
-    kind = _FORMATS.get(head) or _FORMATS[head[:2]]
+    kind = format_of(stream.read_at(0, 4))
     try:
         images = _READERS[kind](MemberBytes(path, stream))
     except Damaged as error:

@@ -6,10 +6,9 @@ import zlib
 from array import array
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ..layout import is_extension, split_extension
+from ..layout import is_extension, module_of
 
 # This stands in for a library's name if the loader looks for the symbol in everything that is loaded.
 ANYWHERE = ""
@@ -51,14 +50,6 @@ class Symbols(NamedTuple):
     exports: Exports | None  # None if the symbol table does not list every export
     # If a.so has no PyInit_a but has PyInit_b, this is ("b",): the file was probably renamed.
     other_modules: tuple[str, ...] = ()
-
-
-def module_of(path: str) -> str | None:
-    """Return the last part of an extension's module name: 'core' for both a/core.so and a/core/__init__.so."""
-    name = split_extension(path)
-    if name is None:
-        return None
-    return PurePosixPath(path).parent.name if name.stem == "__init__" else name.stem
 
 
 def has_init(module: str, exports: Exports) -> bool:
