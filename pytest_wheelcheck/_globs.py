@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from pathlib import Path
 
 from . import _limits
 from ._errors import WheelcheckError, hide_expected
+from ._wildcards import compile_glob
 
 __tracebackhide__ = hide_expected
 
@@ -38,8 +42,15 @@ def text_matcher(pattern: str) -> Callable[[str], bool]:
     """Return a matcher as `matcher` does, but for text that need not be an archive path. Any pattern is allowed."""
     if not is_glob(pattern):
         return pattern.__eq__
-    regex = _compile(pattern)
-    return lambda name: name == pattern or regex.match(name) is not None
+    regexes = _compile(pattern)
+
+    def matches(name: str) -> bool:
+        for regex in regexes:
+            if regex.match(name):
+                return True
+        return name == pattern
+
+    return matches
 
 
 def escape(text: str) -> str:
@@ -59,6 +70,64 @@ def expand_braces(text: str) -> list[str]:
         raise WheelcheckError(
             f"{text!r} expands to more than {_limits.GLOB_EXPANSION:,} names, which is the limit"
         ) from None
+
+
+def alternatives(pattern: str) -> list[str]:
+    """Return the globs without braces that a glob stands for. Unlike `expand_braces`, this keeps backslashes."""
+    if "{" not in pattern:
+        return [pattern]
+    import bracex
+
+    try:
+        return bracex.expand(pattern, keep_escapes=True, limit=_limits.GLOB_EXPANSION)
+    except (bracex.ExpansionLimitException, RecursionError):
+        raise WheelcheckError(
+            f"the glob {pattern!r} expands to more than {_limits.GLOB_EXPANSION:,} alternatives, which is the limit"
+        ) from None
+
+
+def on_disk(pattern: str, base: Path) -> list[str]:
+    """Return the files and folders that a glob without braces matches, sorted. A relative glob starts at `base`.
+
+    The case of letters is ignored on Windows, and `**` does not follow links.
+    """
+    first_wildcard = re.search(r"[*?[\\]|\Z", pattern)
+    assert first_wildcard
+    end_of_plain_folder = pattern.rfind("/", 0, first_wildcard.start()) + 1
+    parts = pattern[end_of_plain_folder:].split("/")
+    if parts[-1] == "**":
+        parts.append("*")
+    paths = {pattern[:end_of_plain_folder]}
+    for part in parts:
+        folders = [path for path in paths if os.path.isdir(base / path)]  # noqa: PTH112 - never raises
+        paths = _with_subfolders(folders, base) if part == "**" else set(_children_matching(part, folders, base))
+    return sorted(paths)
+
+
+def _with_subfolders(folders: list[str], base: Path) -> set[str]:
+    found: set[str] = set()
+    for folder in sorted(folders):
+        if folder in found:
+            continue
+        found.add(folder)
+        for subfolder, _, _ in os.walk(base / folder):
+            if names := Path(subfolder).relative_to(base / folder).parts:
+                found.add(posixpath.join(folder, *names))
+    return found
+
+
+def _children_matching(part: str, folders: list[str], base: Path) -> Iterator[str]:
+    """Yield the entries of the folders whose names match one part of a glob."""
+    is_plain = not re.search(r"[*?[\\]", part)
+    regex = compile_glob(os.path.normcase(part))
+    for folder in folders:
+        if is_plain:
+            names = [part] if os.path.lexists(base / folder / part) else []
+        else:
+            _, subfolders, files = next(os.walk(base / folder), ("", [], []))  # An unreadable folder counts as empty.
+            names = [name for name in subfolders + files if regex.match(os.path.normcase(name))]
+        for name in names:
+            yield posixpath.join(folder, name)
 
 
 def is_valid(pattern: str) -> bool:
@@ -92,21 +161,9 @@ def _validate(pattern: object) -> None:
 
 
 @lru_cache(maxsize=256)
-def _compile(pattern: str) -> re.Pattern[str]:
-    """Translate a glob into a regular expression. Raise WheelcheckError if it is invalid or too complex."""
-    from wcmatch import glob
-
-    if len(re.findall(r"\*+", pattern)) > _limits.GLOB_WILDCARDS:
-        raise WheelcheckError(f"the glob {pattern!r} has more than {_limits.GLOB_WILDCARDS} stars, which is the limit")
-    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.CASE | glob.FORCEUNIX
+def _compile(pattern: str) -> list[re.Pattern[str]]:
+    """Translate each alternative of a glob. Raise WheelcheckError if the glob is invalid or beyond a limit."""
     try:
-        regexes, _ = glob.translate(pattern, flags=flags, limit=_limits.GLOB_EXPANSION)
-        return re.compile("|".join(regexes) or "(?!)")
-    except (re.error, RecursionError) as error:
+        return [compile_glob(glob) for glob in alternatives(pattern)]
+    except re.error as error:
         raise WheelcheckError(f"the glob {pattern!r} cannot be read: {error}") from None
-    except Exception as error:
-        if "Limit" not in type(error).__name__:  # wcmatch does not export the class
-            raise
-        raise WheelcheckError(
-            f"the glob {pattern!r} expands to more than {_limits.GLOB_EXPANSION:,} alternatives, which is the limit"
-        ) from None

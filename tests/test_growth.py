@@ -1,5 +1,7 @@
 """The work grows no faster than the input. Function calls are counted, since they do not vary as times do."""
 
+from functools import partial
+
 import pytest
 
 from support import growth
@@ -33,3 +35,11 @@ def test_each_further_item_costs_about_as_much_as_the_first_ones(tmp_path, make_
     calls_to_check(make_input(tmp_path / "imports", 20))
     few, more, most = (calls_to_check(make_input(tmp_path / str(number), number)) for number in (40, 120, 360))
     assert (most - more) / 240 < 1.2 * (more - few) / 80
+
+
+@pytest.mark.parametrize("backend", growth.LISTS)
+def test_each_further_entry_of_a_backends_lists_costs_about_as_much_as_the_first_ones(tmp_path, backend):
+    make_input = partial(growth.entries_of_lists, backend=backend)
+    calls_to_check(make_input(tmp_path / "warm", 60))  # This also compiles the globs, which the backends share.
+    few, more, most = (calls_to_check(make_input(tmp_path / str(number), number)) for number in (10, 30, 60))
+    assert (most - more) / 30 < 1.3 * (more - few) / 20

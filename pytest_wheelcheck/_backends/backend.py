@@ -133,12 +133,15 @@ class Backend:
         return []
 
     def excludes(self, file: PackageFile) -> bool:
-        """Return whether a setting deliberately excludes the file from the wheel, or from the sdist it is built from.
+        return bool(self.excluding(file))
 
-        The result is False for a file that is merely not selected, or that only .gitignore matches, because the author
-        may have forgotten such a file.
+    def excluding(self, file: PackageFile) -> list[str]:
+        """Return every pattern that deliberately excludes the file from the wheel, or from the sdist it is built from.
+
+        A pattern that another setting overrides is left out. The result is empty for a file that is merely not
+        selected, or that only .gitignore matches, because the author may have forgotten such a file.
         """
-        return False
+        return []
 
     def including(self, file: PackageFile) -> list[str]:
         """Return the patterns that tell the backend to ship the file, whether or not git ignores it."""
@@ -193,18 +196,17 @@ class Backend:
 
     def is_told_to_write(self, file: PackageFile) -> bool:
         """Return whether a setting or a script generates the file. Merely including or excluding it does not count."""
-        endings = self._output_endings
-        return f"/{file.path}".endswith(endings) or f"/{file.source_path}".endswith(endings)
+        for path in (file.path, file.source_path):
+            names = path.split("/")
+            if any("/".join(names[start:]) in self._outputs for start in range(len(names))):
+                return True
+        return False
 
     @cached_property
-    def _output_endings(self) -> tuple[str, ...]:
-        """The declared outputs as suffixes to match paths against: "/demo/_version.py" for demo/_version.py."""
-        endings = []
-        for output in self.declared_outputs():
-            path = posixpath.normpath(output).lstrip("/")
-            if path != "__init__.py":  # The suffix "/__init__.py" would match in every package.
-                endings.append(f"/{path}")
-        return tuple(endings)
+    def _outputs(self) -> set[str]:
+        """The declared outputs in normal form. Each matches the end of a path, so a bare __init__.py is left out."""
+        outputs = {posixpath.normpath(output).lstrip("/") for output in self.declared_outputs()}
+        return outputs - {"__init__.py"}
 
     @property
     def may_rewrite_modules(self) -> bool:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import Any
 
 from .._errors import WheelcheckError
 from .._finding import Location
 from .._settings import parse_toml
 from .entry_finder import EntryFinder
+from .patterns import Gitignore, Matches, PatternList
 
 FORMATS = ("sdist", "wheel")
 
@@ -24,6 +26,12 @@ class Configuration:
         self.files = files
         self._documents: dict[str, dict[str, Any]] = {}
         self._entry_finders: dict[str, EntryFinder] = {}
+        self._pattern_lists: dict[tuple[str, Matches], PatternList] = {}
+        self._gitignores: dict[str, Gitignore] = {}
+
+    @cached_property
+    def sorted_files(self) -> list[str]:
+        return sorted(self.files)
 
     def toml(self, name: str) -> dict[str, Any]:
         if name not in self._documents:
@@ -50,6 +58,18 @@ class Configuration:
     def strings(self, key: str) -> list[str]:
         """Return the strings in the list at a dotted key of pyproject.toml."""
         return strings_in(self.value(key))
+
+    def patterns(self, key: str, matches: Matches) -> PatternList:
+        """Return the list at a dotted key of pyproject.toml, as patterns that the function `matches` interprets."""
+        if (key, matches) not in self._pattern_lists:
+            self._pattern_lists[key, matches] = PatternList(self.strings(key), matches)
+        return self._pattern_lists[key, matches]
+
+    def gitignore(self, key: str) -> Gitignore:
+        """Return the list at a dotted key of pyproject.toml, as the lines of a .gitignore."""
+        if key not in self._gitignores:
+            self._gitignores[key] = Gitignore(self.strings(key))
+        return self._gitignores[key]
 
     def all_strings(self, key: str) -> list[str]:
         """Return the string or strings at a dotted key, in which `*` stands for any key or any item of a list."""

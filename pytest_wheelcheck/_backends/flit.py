@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .backend import Backend
 from .listing import CopiedFile, IncludePattern, ListEntry, PackageFile, copies_of, patterns_of
-from .patterns import found_by_glob
+from .patterns import found_by_glob, found_without_dotfiles
 
 
 class Flit(Backend):
@@ -29,19 +29,18 @@ class Flit(Backend):
     sdist_advice = "check `include` and `exclude` in [tool.flit.sdist] for {path}"
     exclude_advice = "flit ships everything inside the package, so move or delete it"
 
-    def excludes(self, file: PackageFile) -> bool:
-        patterns = self.configuration.strings("tool.flit.sdist.exclude")
-        return any(found_by_glob(pattern, file.source_path, dotfiles=False) for pattern in patterns)
+    def excluding(self, file: PackageFile) -> list[str]:
+        return self.configuration.patterns("tool.flit.sdist.exclude", found_without_dotfiles).matching(file.source_path)
 
     def including(self, file: PackageFile) -> list[str]:
-        return [glob for glob in self.included_paths() if found_by_glob(glob, file.source_path, dotfiles=False)]
+        return self.configuration.patterns("tool.flit.sdist.include", found_without_dotfiles).matching(file.source_path)
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         return patterns_of("include", self.included_paths(), found_by_glob)
 
     def copied_files(self) -> Iterator[CopiedFile]:
         for folder in self.configuration.all_strings("tool.flit.external-data.directory"):
-            yield from copies_of(ListEntry("directory", folder), self.configuration.files, "data")
+            yield from copies_of(ListEntry("directory", folder), self.configuration, "data")
 
     def included_paths(self) -> list[str]:
         return self.configuration.strings("tool.flit.sdist.include")

@@ -5,17 +5,29 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from .._wheel.layout import parents
 from .backend import Backend, BuildInput
 from .configuration import FORMATS, as_table, look_up, nested_strings, strings_in
 from .listing import CopiedFile, IncludePattern, ListEntry, PackageFile, copies_of, patterns_of
-from .patterns import gitignore_line_matches, gitignore_matches, lies_in
+from .patterns import Gitignore, PatternList, gitignore_line_matches, lies_in
 
 _GENERAL_TABLE = "tool.hatch.build"
 _WHEEL_TABLE = "tool.hatch.build.targets.wheel"
 # The options that map paths in the source to paths in the wheel, each with the scheme that it installs into.
 _MAPPINGS = {"force-include": "site", "shared-data": "data", "shared-scripts": "scripts"}
+
+
+class _Selection(NamedTuple):
+    """The options of one target that exclude files, or override an exclusion."""
+
+    exclude: Gitignore
+    artifacts: Gitignore
+    force_include: PatternList
+
+    def including(self, path: str) -> list[str]:
+        return self.force_include.matching(path) + self.artifacts.matching(path)
 
 
 class Hatchling(Backend):
@@ -63,15 +75,28 @@ class Hatchling(Backend):
         tables = ("build", "build.targets.wheel", "build.targets.sdist")
         return any(look_up(self.settings, f"{table}.hooks") for table in tables)
 
-    def excludes(self, file: PackageFile) -> bool:
-        for target in FORMATS:
-            is_matched = gitignore_matches(strings_in(self._option(target, "exclude")), file.source_path)
-            if is_matched and not self._including(target, file.source_path):
-                return True
-        return False
+    def excluding(self, file: PackageFile) -> list[str]:
+        patterns = []
+        for selection in self._selections.values():
+            matching = selection.exclude.matching(file.source_path)
+            if matching and not selection.including(file.source_path):
+                patterns += matching
+        return patterns
 
     def including(self, file: PackageFile) -> list[str]:
-        return self._including("wheel", file.source_path)
+        return self._selections["wheel"].including(file.source_path)
+
+    @cached_property
+    def _selections(self) -> dict[str, _Selection]:
+        selections = {}
+        for target in FORMATS:
+            forced = as_table(self._option(target, "force-include"))
+            selections[target] = _Selection(
+                exclude=Gitignore(strings_in(self._option(target, "exclude"))),
+                artifacts=Gitignore(strings_in(self._option(target, "artifacts"))),
+                force_include=PatternList(forced, lambda source, path: lies_in(path, source)),
+            )
+        return selections
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         for key in ("artifacts", "include"):
@@ -84,38 +109,43 @@ class Hatchling(Backend):
             for source, target in as_table(self._option("wheel", key)).items():
                 if isinstance(target, str):
                     installed = self._path_in_wheel(target)
-                    yield from copies_of(ListEntry(key, source), self.configuration.files, scheme, installed)
+                    yield from copies_of(ListEntry(key, source), self.configuration, scheme, installed)
 
     def is_told_to_write(self, file: PackageFile) -> bool:
         """Return whether a setting generates the file, or `force-include` copies it in from another path.
 
         A copied file counts as generated because the source has no file at the path that it has in the wheel.
         """
-        return super().is_told_to_write(file) or any(lies_in(file.path, folder) for folder in self._filled_folders)
+        return super().is_told_to_write(file) or not self._filled_folders.isdisjoint([file.path, *parents(file.path)])
 
     @cached_property
-    def _filled_folders(self) -> list[str]:
+    def _filled_folders(self) -> set[str]:
         """The folders of the wheel that `force-include` fills from a different folder of the source."""
-        folders = []
+        folders = set()
         for source, target in as_table(self._option("wheel", "force-include")).items():
             folder = self._path_in_wheel(target) if isinstance(target, str) else ""
             if folder and folder != self._path_in_wheel(source):
-                folders.append(folder)
+                folders.add(folder)
         return folders
 
     def _path_in_wheel(self, path: str) -> str:
         """Return a path as the wheel has it, after `sources` and `packages` have replaced a prefix such as src/."""
+        path = _normalised(path)
+        outermost_first = ["", *reversed(list(parents(path)))]
+        for prefix in outermost_first:
+            if prefix in self._replaced_prefixes:
+                return _normalised(f"{self._replaced_prefixes[prefix]}/{path.removeprefix(prefix)}")
+        return path
+
+    @cached_property
+    def _replaced_prefixes(self) -> dict[str, str]:
         sources = self._option("wheel", "sources")
-        prefixes = dict(sources) if isinstance(sources, dict) else dict.fromkeys(strings_in(sources), "")
+        as_written = sources if isinstance(sources, dict) else dict.fromkeys(strings_in(sources), "")
+        prefixes = {_normalised(prefix): replacement for prefix, replacement in as_written.items()}
         for package in strings_in(self._option("wheel", "packages")):
             if parent := posixpath.dirname(_normalised(package)):
                 prefixes.setdefault(parent, "")
-        path = _normalised(path)
-        for written_prefix, replacement in sorted(prefixes.items()):
-            prefix = _normalised(written_prefix)
-            if not prefix or path.startswith(f"{prefix}/"):
-                return _normalised(f"{replacement}/{path.removeprefix(prefix)}")
-        return path
+        return prefixes
 
     def included_paths(self) -> list[str]:
         paths = [pattern.lstrip("/") for pattern in strings_in(self._option("wheel", "artifacts"))]
@@ -150,15 +180,6 @@ class Hatchling(Backend):
         yield from nested_strings(look_up(self.settings, "build.targets.wheel.hooks"))
         yield from strings_in(self._option("wheel", "artifacts"))
         yield from nested_strings(self._option("wheel", "force-include"))
-
-    def _including(self, target: str, path: str) -> list[str]:
-        """Return the entries of `force-include` and `artifacts` that put a path into a target, "sdist" or "wheel"."""
-        forced = as_table(self._option(target, "force-include"))
-        entries = [source for source in forced if lies_in(path, source)]
-        artifacts = strings_in(self._option(target, "artifacts"))
-        if gitignore_matches(artifacts, path):  # The whole list is tried first, since a later "!" can undo a match.
-            entries += [pattern for pattern in artifacts if gitignore_matches([pattern], path)]
-        return entries
 
     def _option(self, target: str, key: str) -> Any:
         """Return an option of a target. The target's own value replaces the general one, and does not add to it."""

@@ -6,7 +6,9 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from .patterns import lies_in
+from .._wheel.layout import paths_below
+from .configuration import Configuration
+from .patterns import Matches
 
 
 class PackageFile(NamedTuple):
@@ -35,31 +37,31 @@ class CopiedFile(NamedTuple):
 class IncludePattern(NamedTuple):
     """An entry that selects files to ship, with a function that tells whether it matches a file.
 
-    If `glob` is given, only a file whose path in site-packages matches it can match the entry.
+    `glob` is the entry as a pattern for one of the file's two paths. It serves to find the files that may match.
     """
 
     setting: ListEntry
     matches: Callable[[PackageFile], bool]
-    glob: str | None = None
+    glob: str
 
 
-def copies_of(setting: ListEntry, files: Iterable[str], scheme: str, target: str = "") -> Iterator[CopiedFile]:
-    """Yield a `CopiedFile` for each of the project's `files` that an entry copies into the wheel.
+def copies_of(setting: ListEntry, configuration: Configuration, scheme: str, target: str = "") -> Iterator[CopiedFile]:
+    """Yield a `CopiedFile` for each of the project's files that an entry copies into the wheel.
 
     The entry names a file or a folder, which is installed at `target`. With the entry "assets" and the target
     "demo/static", assets/a.css is installed as demo/static/a.css.
     """
     place = posixpath.normpath(setting.entry)
-    copied = [path for path in files if lies_in(path, place)]
-    for path in sorted(copied):
+    copied = [place] if place in configuration.files else paths_below(place, configuration.sorted_files)
+    for path in copied:
         installed = posixpath.normpath(target + path.removeprefix(place)).lstrip("/")
         yield CopiedFile(path, scheme, installed, setting)
 
 
-def patterns_of(key: str, entries: Iterable[str], matches: Callable[[str, str], bool]) -> Iterator[IncludePattern]:
+def patterns_of(key: str, entries: Iterable[str], matches: Matches) -> Iterator[IncludePattern]:
     """Yield a pattern for each entry that is not negated. `matches` is given the entry, and a path in the source."""
 
     def pattern(entry: str) -> IncludePattern:
-        return IncludePattern(ListEntry(key, entry), lambda file: matches(entry, file.source_path))
+        return IncludePattern(ListEntry(key, entry), lambda file: matches(entry, file.source_path), entry)
 
     return (pattern(entry) for entry in entries if not entry.startswith("!"))

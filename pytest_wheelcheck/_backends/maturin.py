@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from .backend import Backend, BuildInput, ReadText
 from .configuration import FORMATS, look_up, paths_for, toml_or_empty
 from .listing import IncludePattern, ListEntry, PackageFile
-from .patterns import found_by_glob, glob_matches
+from .patterns import PatternList, found_by_glob, glob_matches, not_undone
 
 
 class Maturin(Backend):
@@ -35,31 +35,29 @@ class Maturin(Backend):
     sdist_advice = "check `include` and `exclude` in [tool.maturin], and .gitignore, for {path}"
     exclude_advice = "add a glob for its path in the source to `exclude` in [tool.maturin]"
 
-    def excludes(self, file: PackageFile) -> bool:
-        entries = self.configuration.value("tool.maturin.exclude")
+    def excluding(self, file: PackageFile) -> list[str]:
+        patterns = []
         # The sdist's patterns match paths in the source, and the wheel's also match paths in the wheel.
-        if self.matches(paths_for("sdist", entries, FORMATS), file.source_path):
-            return True
-        wheel_patterns = paths_for("wheel", entries, FORMATS)
-        return self.matches(wheel_patterns, file.source_path) or self.matches(wheel_patterns, file.path)
+        for target, path in (("sdist", file.source_path), ("wheel", file.source_path), ("wheel", file.path)):
+            patterns += not_undone(self._excludes[target].matching(path))
+        return patterns
 
-    @staticmethod
-    def matches(patterns: list[str], path: str) -> bool:
-        """Return whether the patterns of `exclude` match a path. The last one that matches decides."""
-        for pattern in reversed(patterns):
-            glob = pattern.removeprefix("!")
-            if "/" not in glob:
-                glob = f"**/{glob}"
-            if not glob.endswith("/") and glob_matches(glob.removeprefix("/"), path, braces=True):
-                return not pattern.startswith("!")
-        return False
+    @cached_property
+    def _excludes(self) -> dict[str, PatternList]:
+        entries = self.configuration.value("tool.maturin.exclude")
+        return {target: PatternList(paths_for(target, entries, FORMATS), exclusion_matches) for target in FORMATS}
 
     def including(self, file: PackageFile) -> list[str]:
-        return [pattern for pattern in self.included_paths() if _finds_either_path(pattern, file)]
+        patterns = self._includes.matching(file.path) + self._includes.matching(file.source_path)
+        return list(dict.fromkeys(patterns))
+
+    @cached_property
+    def _includes(self) -> PatternList:
+        return PatternList(self.included_paths(), found_by_glob)
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         for entry in self.included_paths():
-            yield IncludePattern(ListEntry("include", entry), partial(_finds_either_path, entry))
+            yield IncludePattern(ListEntry("include", entry), partial(_finds_either_path, entry), entry)
 
     def included_paths(self) -> list[str]:
         return paths_for("wheel", self.configuration.value("tool.maturin.include"), FORMATS)
@@ -81,6 +79,14 @@ class Maturin(Backend):
         """Recognise the __init__.py that maturin writes for a project without Python code, to export the extension."""
         folder, name = posixpath.split(path)
         return name == "__init__.py" and f"from .{posixpath.basename(folder)} import *".encode() in head
+
+
+def exclusion_matches(pattern: str, path: str) -> bool:
+    """Return whether a pattern of `exclude` matches a path, whether or not a leading '!' negates the pattern."""
+    glob = pattern.removeprefix("!")
+    if "/" not in glob:
+        glob = f"**/{glob}"
+    return not glob.endswith("/") and glob_matches(glob.removeprefix("/"), path, braces=True)
 
 
 def _finds_either_path(pattern: str, file: PackageFile) -> bool:

@@ -32,13 +32,16 @@ class MesonPython(Backend):
         "remove it from the install rules in meson.build, or add it to `exclude` in [tool.meson-python.wheel]"
     )
 
-    def excludes(self, file: PackageFile) -> bool:
-        return self._matches("exclude", file.path) and not self._matches("include", file.path)
+    def excluding(self, file: PackageFile) -> list[str]:
+        return [] if self._matching("include", file.path) else self._matching("exclude", file.path)
 
     def build_inputs(self) -> Iterator[BuildInput]:
         if self.is_named:
             yield BuildInput("meson.build", self.name)
 
-    def _matches(self, key: str, path: str) -> bool:
-        patterns = self.configuration.strings(f"tool.meson-python.wheel.{key}")
-        return any(fnmatchcase(path, posixpath.normpath(pattern)) for pattern in patterns)
+    def _matching(self, key: str, path: str) -> list[str]:
+        return self.configuration.patterns(f"tool.meson-python.wheel.{key}", _matches).matching(path)
+
+
+def _matches(pattern: str, path: str) -> bool:
+    return fnmatchcase(path, posixpath.normpath(pattern))

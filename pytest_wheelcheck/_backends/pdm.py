@@ -9,7 +9,7 @@ from .._wheel.layout import parents
 from .backend import Backend, BuildInput
 from .configuration import look_up
 from .listing import IncludePattern, PackageFile, patterns_of
-from .patterns import found_by_glob, glob_matches
+from .patterns import found_by_glob, found_without_dotfiles, glob_matches
 from .setuptools import Setuptools
 
 
@@ -40,24 +40,22 @@ class Pdm(Backend):
     def names_a_hook(self) -> bool:
         return any(look_up(self.settings, key) for key in ("custom-hook", "run-setuptools"))
 
-    def excludes(self, file: PackageFile) -> bool:
-        """Return whether `excludes` or `source-includes` matches the file, and no better pattern of `includes` does."""
-        excludes = self.configuration.strings("tool.pdm.build.excludes")
-        excludes += self.configuration.strings("tool.pdm.build.source-includes")
-        includes = self.included_paths()
+    def excluding(self, file: PackageFile) -> list[str]:
+        """Return the matching patterns of `excludes` and `source-includes` that no pattern of `includes` outweighs."""
         names = [file.source_path]
         # A file that `includes` matches directly is shipped even from an excluded folder.
-        if not self._matching(includes, file.source_path):
+        if not self._matching("includes", file.source_path):
             names += [f"{folder}/" for folder in parents(file.source_path)]
+        patterns = []
         for name in names:
-            exclude_weights = [self._weight(pattern) for pattern in self._matching(excludes, name)]
-            include_weights = [self._weight(pattern) for pattern in self._matching(includes, name)]
-            if exclude_weights and max(exclude_weights) >= max(include_weights, default=(0, 0)):
-                return True
-        return False
+            include_weight = max(map(self._weight, self._matching("includes", name)), default=(0, 0))
+            for pattern in self._matching("excludes", name) + self._matching("source-includes", name):
+                if self._weight(pattern) >= include_weight:
+                    patterns.append(pattern)
+        return patterns
 
     def including(self, file: PackageFile) -> list[str]:
-        return [glob for glob in self.included_paths() if found_by_glob(glob, file.source_path, dotfiles=False)]
+        return self.configuration.patterns(f"{self.table}.includes", found_without_dotfiles).matching(file.source_path)
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         return patterns_of("includes", self.included_paths(), found_by_glob)
@@ -70,9 +68,8 @@ class Pdm(Backend):
         if self.configuration.value("tool.pdm.build.run-setuptools"):
             yield from Setuptools(self.configuration).build_inputs()
 
-    @staticmethod
-    def _matching(patterns: list[str], name: str) -> list[str]:
-        return [glob for glob in patterns if glob_matches(posixpath.normpath(glob), name, dotfiles=False)]
+    def _matching(self, key: str, name: str) -> list[str]:
+        return self.configuration.patterns(f"{self.table}.{key}", _matches_directly).matching(name)
 
     @staticmethod
     def _weight(pattern: str) -> tuple[int, int]:
@@ -83,3 +80,7 @@ class Pdm(Backend):
             if any(char in part for char in "*?["):
                 wildcards += 1
         return len(parts), -wildcards
+
+
+def _matches_directly(pattern: str, name: str) -> bool:
+    return glob_matches(posixpath.normpath(pattern), name, dotfiles=False)

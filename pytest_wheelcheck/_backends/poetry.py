@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from .backend import Backend, FieldLocation, ReadText
 from .configuration import FORMATS, as_table, paths_for
 from .listing import IncludePattern, PackageFile, patterns_of
-from .patterns import found_by_glob
+from .patterns import PatternList, found_by_glob
 
 _PLACES = {
     "dependencies": FieldLocation("[tool.poetry.dependencies]"),
@@ -54,19 +55,24 @@ class Poetry(Backend):
         has_build_script = self.configuration.value("tool.poetry.build")
         return bool(has_build_script or self.configuration.value("tool.poetry-dynamic-versioning"))
 
-    def excludes(self, file: PackageFile) -> bool:
-        """Return whether `exclude` matches the file, and `include` does not bring it back for both archives."""
-        patterns = self.configuration.strings("tool.poetry.exclude")
-        if not any(found_by_glob(pattern, file.source_path) for pattern in patterns):
-            return False
-        for target in FORMATS:
-            includes = paths_for(target, self._include_entries, default=("sdist",))
-            if not any(found_by_glob(pattern, file.source_path) for pattern in includes):
-                return True
-        return False
+    def excluding(self, file: PackageFile) -> list[str]:
+        """Return the patterns of `exclude` that match the file, unless `include` brings it back for both archives."""
+        patterns = self.configuration.patterns("tool.poetry.exclude", found_by_glob).matching(file.source_path)
+        if patterns and all(includes.matching(file.source_path) for includes in self._includes_of_each_format):
+            return []
+        return patterns
 
     def including(self, file: PackageFile) -> list[str]:
-        return [pattern for pattern in self.included_paths() if found_by_glob(pattern, file.source_path)]
+        return self._includes.matching(file.source_path)
+
+    @cached_property
+    def _includes(self) -> PatternList:
+        return PatternList(self.included_paths(), found_by_glob)
+
+    @cached_property
+    def _includes_of_each_format(self) -> list[PatternList]:
+        lists = [paths_for(target, self._include_entries, default=("sdist",)) for target in FORMATS]
+        return [PatternList(patterns, found_by_glob) for patterns in lists]
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         return patterns_of("include", self.included_paths(), found_by_glob)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .backend import Backend
 from .listing import IncludePattern, PackageFile, patterns_of
-from .patterns import gitignore_line_matches, gitignore_matches
+from .patterns import gitignore_line_matches
 
 
 class ScikitBuild(Backend):
@@ -37,24 +37,19 @@ class ScikitBuild(Backend):
     sdist_advice = "check sdist.include, sdist.exclude and .gitignore for [tool.scikit-build], for {path}"
     exclude_advice = "add it to wheel.exclude in [tool.scikit-build]"
 
-    def excludes(self, file: PackageFile) -> bool:
-        """Return whether `wheel.exclude` matches the file, or `sdist.exclude` does and is not overridden."""
-        wheel_excludes = self.configuration.strings("tool.scikit-build.wheel.exclude")
+    def excluding(self, file: PackageFile) -> list[str]:
+        """Return the patterns of `wheel.exclude` that match, and those of `sdist.exclude` unless it is overridden."""
+        wheel_excludes = self.configuration.gitignore("tool.scikit-build.wheel.exclude")
         # scikit-build-core tries each pattern on the path within the package too.
         within_package = file.path.partition("/")[2] or file.path
-        if gitignore_matches(wheel_excludes, file.path) or gitignore_matches(wheel_excludes, within_package):
-            return True
-        sdist_excludes = self.configuration.strings("tool.scikit-build.sdist.exclude")
-        if not gitignore_matches(sdist_excludes, file.source_path):
-            return False
+        patterns = wheel_excludes.matching(file.path) + wheel_excludes.matching(within_package)
         is_explicit = self.configuration.value("tool.scikit-build.sdist.inclusion-mode") == "explicit"
-        return is_explicit or not self.including(file)
+        if is_explicit or not self.including(file):
+            patterns += self.configuration.gitignore("tool.scikit-build.sdist.exclude").matching(file.source_path)
+        return patterns
 
     def including(self, file: PackageFile) -> list[str]:
-        patterns = self.configuration.strings("tool.scikit-build.sdist.include")
-        if not gitignore_matches(patterns, file.source_path):
-            return []
-        return [pattern for pattern in patterns if gitignore_matches([pattern], file.source_path)]
+        return self.configuration.gitignore("tool.scikit-build.sdist.include").matching(file.source_path)
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         entries = self.configuration.strings("tool.scikit-build.sdist.include")

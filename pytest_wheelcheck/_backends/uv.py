@@ -30,12 +30,14 @@ class Uv(Backend):
     sdist_advice = "check `source-include` and `source-exclude` in [tool.uv.build-backend] for {path}"
     exclude_advice = "add it to `wheel-exclude` in [tool.uv.build-backend]"
 
-    def excludes(self, file: PackageFile) -> bool:
-        patterns = self._patterns("source-exclude") + self._patterns("wheel-exclude")
-        return any(found_by_glob(self.anchored(pattern), file.source_path) for pattern in patterns)
+    def excluding(self, file: PackageFile) -> list[str]:
+        patterns = []
+        for key in ("source-exclude", "wheel-exclude"):
+            patterns += self.configuration.patterns(f"{self.table}.{key}", exclusion_matches).matching(file.source_path)
+        return patterns
 
     def including(self, file: PackageFile) -> list[str]:
-        return [pattern for pattern in self.included_paths() if glob_matches(pattern, file.source_path)]
+        return self.configuration.patterns(f"{self.table}.source-include", glob_matches).matching(file.source_path)
 
     def include_patterns(self) -> Iterator[IncludePattern]:
         return patterns_of("source-include", self.included_paths(), found_by_glob)
@@ -43,15 +45,13 @@ class Uv(Backend):
     def copied_files(self) -> Iterator[CopiedFile]:
         for key, scheme in _DATA_SCHEMES.items():
             for folder in self.configuration.all_strings(f"{self.table}.data.{key}"):
-                yield from copies_of(ListEntry(key, folder), self.configuration.files, scheme)
+                yield from copies_of(ListEntry(key, folder), self.configuration, scheme)
 
     def included_paths(self) -> list[str]:
-        return self._patterns("source-include")
+        return self.configuration.strings(f"{self.table}.source-include")
 
-    def _patterns(self, key: str) -> list[str]:
-        return self.configuration.strings(f"{self.table}.{key}")
 
-    @staticmethod
-    def anchored(pattern: str) -> str:
-        """Return an exclude pattern as a glob from the project's folder: 'a' for '/a', and '**/a' for 'a'."""
-        return pattern[1:] if pattern.startswith("/") else f"**/{pattern}"
+def exclusion_matches(pattern: str, path: str) -> bool:
+    """Return whether an exclude pattern matches a file or a folder above it. '/a' is 'a', and 'a' is '**/a'."""
+    glob = pattern[1:] if pattern.startswith("/") else f"**/{pattern}"
+    return found_by_glob(glob, path)

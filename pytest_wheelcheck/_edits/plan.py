@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .. import _globs
 from .._backends import PackageFile
-from .._backends.patterns import found_by_glob
 from .._finding import Correction
 from .._wheel.layout import is_extension
 from .backends import recipe_for
@@ -81,39 +79,11 @@ def _to_restore(project: Project, paths: Collection[str]) -> set[PackageFile]:
 
 
 def _has_its_own_exclusion(project: Project, file: PackageFile, package: str) -> bool:
-    """Return whether the configuration excludes a file, and not only because it excludes the package around it."""
-    excludes = project.backend.excludes
-    if not excludes(file):
-        return False
+    """Return whether a pattern excludes a file and not the package around it, as `*.csv` does."""
     within_package = file.path.removeprefix(f"{package}/")
     source_folder = file.source_path.removesuffix(f"/{within_package}")
-    if not excludes(PackageFile(f"{package}/__init__.py", f"{source_folder}/__init__.py")):
-        return True
-    if _is_spelt_out(project, package, within_package) and not project.backend.including(file):
-        return True
-
-    # The package is excluded too. So ask what the configuration would exclude if its folder had another name.
-    def is_excluded_after_renaming(name: str) -> bool:
-        return excludes(PackageFile(_in_renamed(package, name), _in_renamed(source_folder, name)))
-
-    return is_excluded_after_renaming(within_package) and not is_excluded_after_renaming("__init__.py")
-
-
-def _is_spelt_out(project: Project, package: str, within_package: str) -> bool:
-    """Return whether a setting names a file by a path through its package, as in `demo/admin/*.csv`.
-
-    A pattern for the whole package, such as `demo/admin/**`, does not count.
-    """
-    below_the_package = rf"(?<![\w.-]){re.escape(posixpath.basename(package))}/([^\s\"',]+)"
-    for text in project.source.configuration.values():
-        for glob in re.findall(below_the_package, text):
-            if found_by_glob(glob, within_package) and not found_by_glob(glob, "__init__.py"):
-                return True
-    return False
-
-
-def _in_renamed(folder: str, name: str) -> str:
-    return posixpath.join(posixpath.dirname(folder), "renamed", name)
+    init = PackageFile(f"{package}/__init__.py", f"{source_folder}/__init__.py")
+    return not set(project.backend.excluding(file)).issubset(project.backend.excluding(init))
 
 
 def _excluded_packages(project: Project, files: Iterable[PackageFile]) -> set[str]:

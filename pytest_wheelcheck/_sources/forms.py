@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from .. import _globs
 from .._errors import WheelcheckError, hide_expected
 from .._secrets import without_secrets
 from .._settings import read_toml
@@ -119,10 +120,10 @@ def is_project(folder: Path) -> bool:
 
 def glob_files(pattern: str, base: Path) -> list[str]:
     """Return the files on disk that a glob matches. The syntax is that of the globs over a wheel's paths."""
-    from wcmatch import glob
-
-    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.NODIR | glob.GLOBTILDE
-    return glob.glob(pattern.replace(os.sep, "/"), root_dir=base, flags=flags, limit=0)
+    names = []
+    for glob in _globs.alternatives(pattern.replace(os.sep, "/")):
+        names += _globs.on_disk(os.path.expanduser(glob).replace(os.sep, "/"), base)  # noqa: PTH111 - keeps "./"
+    return [name for name in dict.fromkeys(names) if not (base / name).is_dir()]
 
 
 def _parse_sha256(value: object) -> str:

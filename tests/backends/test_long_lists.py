@@ -7,7 +7,8 @@ import pytest
 
 from pytest_wheelcheck._backends.entry_finder import EntryFinder
 from pytest_wheelcheck._backends.glob_index import GlobIndex
-from pytest_wheelcheck._backends.patterns import glob_matches
+from pytest_wheelcheck._backends.maturin import exclusion_matches
+from pytest_wheelcheck._backends.patterns import found_by_glob, gitignore_line_matches, glob_matches
 
 SETTINGS = """\
 other = ["a.txt"]
@@ -27,9 +28,19 @@ def joined(parts):
     return [*parts, *map("/".join, product(parts, repeat=2))]
 
 
-@pytest.mark.parametrize("matches", [glob_matches, lambda glob, path: fnmatchcase(path, glob)])
+@pytest.mark.parametrize(
+    "matches",
+    [
+        glob_matches,
+        found_by_glob,
+        gitignore_line_matches,
+        exclusion_matches,
+        lambda glob, path: fnmatchcase(path, glob),
+    ],
+)
 def test_every_glob_that_matches_is_a_candidate_in_its_order(matches):
     globs = joined(["a", "a.b", "*", "**", "a*", "*.b", "a*a", "?", "[ab]", "[!a].b", "[a", r"\a"])
+    globs += ["/a", "a/", "./a", "a/./b", "!a", "a ", "{a,b}/a", "{a/b,b}", "a/{a,b}.b", "*/b/*", "*a/b*", "[a/b]"]
     index = GlobIndex((glob, glob) for glob in globs)
     for path in [*joined(["a", "aa", "b", "a.b", "b.b", "[a"]), "a/b/a.b"]:
         expected = [glob for glob in globs if matches(glob, path)]

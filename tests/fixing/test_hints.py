@@ -4,6 +4,11 @@ import json
 
 import pytest
 
+from pytest_wheelcheck._analysis.compare.source import open_source
+from pytest_wheelcheck._edits.plan import moves_for
+from pytest_wheelcheck._edits.project import Project
+from pytest_wheelcheck._edits.wanted_change import ship_module
+from pytest_wheelcheck._wheel.wheelfile import WheelFile
 from support.projects import commit_all, needs_git, write_files
 from support.verdicts import command, fails
 from support.wheels import make_wheel
@@ -93,6 +98,32 @@ def test_a_package_is_restored_without_the_files_that_have_their_own_exclusion(t
     hint = hint_with_source(tmp_path, files, "entry-point-target-missing", shipped)
     assert "src/demo/cli/main.py" in hint
     assert not any(word in hint for word in ("csv", "keygen", "*"))
+
+
+@pytest.mark.parametrize(
+    ("module", "table", "manifest"),
+    [
+        ("hatchling.build", '[tool.hatch.build]\nexclude = ["src/demo/cli", "src/demo/c?i/*.csv"]', ""),
+        ("flit_core.buildapi", '[tool.flit.sdist]\nexclude = ["src/demo/cli", "src/demo/cl*/*.csv"]', ""),
+        ("pdm.backend", '[tool.pdm.build]\nexcludes = ["src/demo/cli", "**/*.csv"]\n# not cli/sub/*', ""),
+        ("uv_build", '[tool.uv.build-backend]\nwheel-exclude = ["cli", "*.csv"]\nsource-include = ["cli/sub"]', ""),
+        ("setuptools.build_meta", "", "prune src/demo/cli\nrecursive-exclude src/demo/cli *.csv"),
+        (
+            "setuptools.build_meta",
+            '[tool.setuptools]\npackages.find.exclude = ["demo.cli", "demo.cli.*"]\n'
+            'exclude-package-data."demo.cli" = ["*.csv"]',
+            "",
+        ),
+    ],
+)
+def test_a_files_own_exclusion_is_told_from_its_packages_however_it_is_written(tmp_path, module, table, manifest):
+    wanted = ["demo/cli/__init__.py", "demo/cli/sub/__init__.py", "demo/cli/sub/tool.py"]
+    files = {f"src/{path}": "" for path in (*wanted, "demo/__init__.py", "demo/cli/customers.csv")}
+    source = write_files(
+        tmp_path / "source", files | {"pyproject.toml": pyproject(module, table), "MANIFEST.in": manifest}
+    )
+    project = Project(open_source(source), WheelFile(make_wheel(tmp_path)), None)
+    assert sorted(file.path for file in moves_for(project, [ship_module("demo.cli")]).into_wheel) == wanted
 
 
 def test_a_first_list_of_includes_names_the_packages_that_pdm_found(tmp_path):

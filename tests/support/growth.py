@@ -7,7 +7,7 @@ import cProfile
 import pstats
 import random
 
-from support.projects import make_project
+from support.projects import make_project, write_files
 from support.sdists import pack_sdist
 from support.wheels import make_wheel
 
@@ -118,3 +118,40 @@ def entries_of_package_data(folder, number):
         folder / "project", files=lost, tables=f"[tool.setuptools.package-data]\ndemo = [\n{entries}]"
     )
     return [make_wheel(folder), f"--source={project}"]
+
+
+# For each backend: its `build-backend`, and its settings with a place for the entries to include and to exclude.
+LISTS = {
+    "hatchling": ("hatchling.build", "[tool.hatch.build]\ninclude = {kept}\nartifacts = {kept}\nexclude = {unwanted}"),
+    "flit": ("flit_core.buildapi", "[tool.flit.sdist]\ninclude = {kept}\nexclude = {unwanted}"),
+    "poetry": ("poetry.core.masonry.api", "[tool.poetry]\ninclude = {kept}\nexclude = {unwanted}"),
+    "pdm": ("pdm.backend", "[tool.pdm.build]\nincludes = {kept}\nexcludes = {unwanted}"),
+    "uv": ("uv_build", "[tool.uv.build-backend]\nsource-include = {kept}\nwheel-exclude = {unwanted}"),
+    "scikit-build": ("scikit_build_core.build", "[tool.scikit-build.sdist]\ninclude = {kept}\nexclude = {unwanted}"),
+    "meson": ("mesonpy", "[tool.meson-python.wheel]\ninclude = {kept}\nexclude = {unwanted}"),
+    "maturin": ("maturin", "[tool.maturin]\ninclude = {kept}\nexclude = {unwanted}"),
+    "hatchling-copies": ("hatchling.build", "[tool.hatch.build]\nforce-include = {copies}\nexclude = {unwanted}"),
+    "setuptools-copies": (
+        "setuptools.build_meta",
+        "[tool.setuptools]\ndata-files.share = {kept}\npackages.find.exclude = {unwanted}",
+    ),
+}
+
+
+def entries_of_lists(folder, number, backend):
+    """A backend's lists have this many entries for files to ship, and as many for files to exclude.
+
+    A third of the entries to ship name a file in the wheel, a third a file that the wheel lacks, and the rest no file.
+    """
+    tables = [f"demo/part{index // 10}/table{index}.json" for index in range(number)]
+    private = [f"demo/part{index // 10}/private{index}.csv" for index in range(number)]
+    kept = [path.replace(".json", ".*") if index % 2 else path for index, path in enumerate(tables)]
+    unwanted = [path.replace("demo", "**") if index % 2 else path for index, path in enumerate(private)]
+    copies = ", ".join(f'"{path}" = "demo/copy{index}.json"' for index, path in enumerate(tables))
+    module, settings = LISTS[backend]
+    pyproject = f'build-system.build-backend = "{module}"\nproject = {{ name = "demo", version = "1.0" }}\n'
+    pyproject += settings.format(kept=kept, unwanted=unwanted, copies=f"{{ {copies} }}")
+    shipped = PACKAGE | dict.fromkeys(tables[::3], "")
+    left_out = dict.fromkeys(tables[1::3] + private, "")
+    project = write_files(folder / "project", shipped | left_out | {"pyproject.toml": pyproject})
+    return [make_wheel(folder, shipped), f"--source={project}"]

@@ -44,7 +44,7 @@ def test_matching(pattern, name, expected):
         (["a"], "separate arguments"),
         ("{a,b}" * 11, "1,000 alternatives"),
         ("{1..99999999}", "1,000 alternatives"),
-        ("*a" * 40, "stars"),
+        ("*a" * 2049, "4,096 characters"),
     ],
 )
 def test_a_glob_that_could_never_match_or_never_finish_is_refused(pattern, said):

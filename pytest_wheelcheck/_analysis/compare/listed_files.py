@@ -76,23 +76,21 @@ def unmatched_patterns(wheel: WheelFile, source: SourceTree) -> Iterator[Include
             patterns.append(pattern)
     if not patterns:
         return
-    files = _files_to_match(wheel, source)
-    files_by_glob = _candidates_by_glob({pattern.glob for pattern in patterns if pattern.glob}, files)
-    for pattern in patterns:
-        candidates = files_by_glob[pattern.glob] if pattern.glob else files
-        is_matched = any(pattern.matches(file) for file in candidates)
-        if not is_matched and not _matches_an_ignored_file(source, pattern):
-            yield pattern
+    if unmatched := _matching_none(patterns, _files_to_match(wheel, source)):
+        yield from _matching_none(unmatched, _ignored_files_near(unmatched, source))
 
 
-def _candidates_by_glob(globs: set[str], files: list[PackageFile]) -> dict[str, list[PackageFile]]:
-    """Return, for each glob, the files whose path in site-packages may match it."""
-    index = GlobIndex((glob, glob) for glob in globs)
-    candidates: dict[str, list[PackageFile]] = {glob: [] for glob in globs}
+def _matching_none(patterns: list[IncludePattern], files: list[PackageFile]) -> list[IncludePattern]:
+    """Return the patterns that match none of the files."""
+    unmatched = dict(enumerate(patterns))
+    index = GlobIndex((pattern.glob, position) for position, pattern in unmatched.items())
     for file in files:
-        for glob in index.candidates(file.path):
-            candidates[glob].append(file)
-    return candidates
+        for position in index.candidates(file.path, file.source_path):
+            if position in unmatched and unmatched[position].matches(file):
+                del unmatched[position]
+        if not unmatched:
+            break
+    return list(unmatched.values())
 
 
 def _files_to_match(wheel: WheelFile, source: SourceTree) -> list[PackageFile]:
@@ -139,17 +137,23 @@ def _not_shipped_elsewhere(wheel: WheelFile, source: SourceTree, paths: list[str
     return lacking
 
 
-def _matches_an_ignored_file(source: SourceTree, pattern: IncludePattern) -> bool:
-    """Return whether an include pattern matches a file in the checkout that git ignores.
+def _ignored_files_near(patterns: list[IncludePattern], source: SourceTree) -> list[PackageFile]:
+    """Return the files in the checkout that git ignores and that the patterns may match.
 
-    Only the pattern's leading folder is searched, such as demo/static for 'demo/static/*.js'.
+    Only a pattern's leading folder is searched, such as demo/static for 'demo/static/*.js'.
     """
-    glob = pattern.setting.entry.lstrip("/")
-    fixed_part = re.split(r"[*?\[{]", glob)[0]
-    if source.checkout is None or not fixed_part or ".." in fixed_part.split("/"):
-        return False
-    if fixed_part == glob:
-        return (source.checkout.folder / fixed_part).exists() and pattern.matches(PackageFile(fixed_part, fixed_part))
-    folder = posixpath.dirname(fixed_part)
-    ignored = source.checkout.ignored_in([folder]) if folder else []
-    return any(pattern.matches(PackageFile(path, path)) for path in ignored)
+    if source.checkout is None:
+        return []
+    paths = []
+    folders = set()
+    for pattern in patterns:
+        glob = pattern.setting.entry.lstrip("/")
+        fixed_part = re.split(r"[*?\[{]", glob)[0]
+        if not fixed_part or ".." in fixed_part.split("/"):
+            continue
+        if fixed_part != glob:
+            folders.add(posixpath.dirname(fixed_part))
+        elif (source.checkout.folder / glob).exists():
+            paths.append(glob)
+    paths += source.checkout.ignored_in(sorted(folders - {""}))
+    return [PackageFile(path, path) for path in paths]

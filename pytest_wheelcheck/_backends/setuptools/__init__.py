@@ -14,7 +14,7 @@ from ..backend import Backend, BuildInput, DeclaredExtensions, FieldLocation, Re
 from ..configuration import as_table, strings_in
 from ..glob_index import GlobIndex
 from ..listing import CopiedFile, IncludePattern, ListEntry, PackageFile, patterns_of
-from ..patterns import glob_matches
+from ..patterns import PatternList, glob_matches
 from . import data_files, package_data
 from .manifest import ManifestRule, parse_manifest
 from .setup_cfg import files_named_by, parse_setup_cfg
@@ -101,8 +101,8 @@ class Setuptools(Backend):
         directives = re.findall(r"(?:file|attr):(.*)", self.configuration.texts.get("setup.cfg", ""))
         return [self.configuration.value("tool.setuptools_scm"), *directives]
 
-    def excludes(self, file: PackageFile) -> bool:
-        return self.is_pruned(file) or self._is_in_excluded_package(file) or self._is_excluded_data(file)
+    def excluding(self, file: PackageFile) -> list[str]:
+        return self.pruning(file) + self._excluding_package(file) + self._excluding_data(file)
 
     def including(self, file: PackageFile) -> list[str]:
         globs = self.in_manifest(file)
@@ -112,10 +112,15 @@ class Setuptools(Backend):
             globs = [glob for glob in globs if glob == file.source_path]
         return globs + self.in_package_data(file)
 
-    def is_pruned(self, file: PackageFile) -> bool:
-        """Return whether MANIFEST.in keeps the file out of the sdist."""
-        rules = self._manifest_rules(file)
-        return bool(rules) and not rules[-1].adds
+    def pruning(self, file: PackageFile) -> list[str]:
+        """Return the globs of MANIFEST.in that keep the file out of the sdist. A later rule can add it again."""
+        globs: list[str] = []
+        for rule in self._manifest_rules(file):
+            if rule.adds:
+                globs.clear()
+            else:
+                globs.append(rule.glob)
+        return globs
 
     def in_manifest(self, file: PackageFile) -> list[str]:
         """Return the globs of MANIFEST.in that add the file."""
@@ -233,25 +238,31 @@ class Setuptools(Backend):
         candidates = self._manifest_index.candidates(file.source_path)
         return [rule for rule in candidates if glob_matches(rule.glob, file.source_path)]
 
-    def _is_in_excluded_package(self, file: PackageFile) -> bool:
-        """Return whether the package finder excludes the file's package.
+    def _excluding_package(self, file: PackageFile) -> list[str]:
+        """Return the patterns by which the package finder excludes the file's package.
 
-        Excluding a package also excludes its folders of data, but not its subpackages.
+        Excluding a package also excludes its folders of data, but not its subpackages. So it takes both "demo.dev" and
+        "demo.dev.*" to exclude one tree. Such a pair is one exclusion, and is given as its first half.
         """
+        patterns = []
         for folder, source_folder in zip(parents(file.path), parents(file.source_path), strict=False):
-            if any(fnmatchcase(folder.replace("/", "."), pattern) for pattern in self._excluded_packages):
-                return True
+            patterns += self._excluded_package_patterns.matching(folder.replace("/", "."))
             if f"{source_folder}/__init__.py" in self.configuration.files:
                 break
-        return False
+        return [pattern.removesuffix(".*") for pattern in patterns]
 
-    def _is_excluded_data(self, file: PackageFile) -> bool:
-        """Return whether exclude-package-data matches the file. Unlike in package-data, `*` spans folders there."""
+    @cached_property
+    def _excluded_package_patterns(self) -> PatternList:
+        return PatternList(self._excluded_packages, lambda pattern, package: fnmatchcase(package, pattern))
+
+    def _excluding_data(self, file: PackageFile) -> list[str]:
+        """Return the entries of exclude-package-data that match. Unlike in package-data, `*` spans folders there."""
+        patterns = []
         for pattern, within_package in self._patterns_for(file, self._excluded_data_index):
             is_module_of_the_package = "/" not in within_package and within_package.endswith(".py")
             if fnmatchcase(within_package, pattern) and not is_module_of_the_package:
-                return True
-        return False
+                patterns.append(pattern)
+        return patterns
 
     def _patterns_for(self, file: PackageFile, indexes: dict[str, GlobIndex[str]]) -> Iterator[tuple[str, str]]:
         """Yield the patterns that may match a file in each package above it, with its path within that package."""

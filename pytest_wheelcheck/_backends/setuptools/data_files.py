@@ -8,7 +8,7 @@ from typing import Any
 
 from ..configuration import strings_in
 from ..listing import CopiedFile, ListEntry
-from ..patterns import glob_matches
+from ..patterns import PatternList, glob_matches
 
 
 def by_folder(value: Any) -> dict[str, list[str]]:
@@ -36,15 +36,21 @@ def copies(key: str, folders: dict[str, list[str]], files: Collection[str]) -> I
 
     Only the file's base name is kept: docs/man/demo.1 with the target "share/man" is installed as share/man/demo.1.
     """
+    paths_by_entry = _files_matching(set().union(*folders.values()), files)
     for folder, entries in folders.items():
         for entry in entries:
-            for path in _files_matching(entry, files):
+            for path in paths_by_entry[entry]:
                 installed = posixpath.normpath(posixpath.join(folder, posixpath.basename(path))).lstrip("/")
                 yield CopiedFile(path, "data", installed, ListEntry(key, entry))
 
 
-def _files_matching(entry: str, files: Collection[str]) -> list[str]:
-    exact_path = posixpath.normpath(entry)
-    if exact_path in files:
-        return [exact_path]
-    return sorted(path for path in files if matches(entry, path))
+def _files_matching(entries: set[str], files: Collection[str]) -> dict[str, list[str]]:
+    """Return the files that each entry selects. An entry that is the exact path of a file selects only that file."""
+    globs = {entry for entry in entries if posixpath.normpath(entry) not in files}
+    paths_by_entry = {entry: [] if entry in globs else [posixpath.normpath(entry)] for entry in entries}
+    if globs:
+        patterns = PatternList(globs, matches)
+        for path in sorted(files):
+            for entry in patterns.matching(path):
+                paths_by_entry[entry].append(path)
+    return paths_by_entry

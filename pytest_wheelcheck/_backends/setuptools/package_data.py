@@ -30,5 +30,5 @@ def index_by_package(table: dict[str, Any]) -> dict[str, GlobIndex[str]]:
     """Return an index of each package's entries, in which to look up a path within that package."""
     indexes = {}
     for package, entries in table.items():
-        indexes[package] = GlobIndex((posixpath.normpath(entry), entry) for entry in strings_in(entries))
+        indexes[package] = GlobIndex((entry, entry) for entry in strings_in(entries))
     return indexes

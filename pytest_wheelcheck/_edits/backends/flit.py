@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..._analysis.secrets import may_hold_a_secret
 from ..._backends import PackageFile
 from ..._backends.flit import Flit
-from ..._backends.patterns import found_by_glob
+from ..._backends.patterns import found_without_dotfiles
 from ..._text import listing
 from ..cover import as_paths, cover
 from ..edits import ByHand, Edit, Setting, add
@@ -30,7 +30,7 @@ class FlitRecipe(Recipe):
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         yield from self._stop_excluding(paths)
         included = [*self.patterns(_INCLUDE), *self.project.roots.values()]
-        not_included = unmatched(paths, included, _matches)
+        not_included = unmatched(paths, included, found_without_dotfiles)
         yield from add(_INCLUDE, as_paths(self.project.patterns_to_include(not_included)))
 
     def drop(self, files: list[PackageFile]) -> list[Edit]:
@@ -57,10 +57,6 @@ class FlitRecipe(Recipe):
 
     def _stop_excluding(self, paths: list[str]) -> list[Edit]:
         """Replace the exclusions that match the paths with narrower ones, because nothing overrides `exclude`."""
-        removals, to_exclude_again = self.remove_all(_EXCLUDE, _matches, paths, self.project.files)
+        removals, to_exclude_again = self.remove_all(_EXCLUDE, found_without_dotfiles, paths, self.project.files)
         narrower = cover(to_exclude_again, self.project.files)
         return removals + add(_EXCLUDE, as_paths(narrower))
-
-
-def _matches(pattern: str, path: str) -> bool:
-    return found_by_glob(pattern, path, dotfiles=False)

@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from ..._backends import PackageFile
 from ..._backends.configuration import as_table
 from ..._backends.hatchling import Hatchling
-from ..._backends.patterns import gitignore_matches, lies_in
+from ..._backends.patterns import Gitignore, gitignore_line_matches, lies_in
 from ..cover import as_gitignore_lines, plain_paths
 from ..edits import Edit, Remove, Set, Setting, add
 from ..project import source_paths, source_roots
 from ..writing import read_contents
-from .recipe import Recipe, any_matches, unmatched
+from .recipe import Recipe, unmatched
 
 
 class HatchlingRecipe(Recipe):
@@ -34,7 +34,9 @@ class HatchlingRecipe(Recipe):
         to_force = self.project.ignored.intersection(paths).union(self._in_gitignore(paths))
         for target in ("sdist", "wheel"):
             among = self.package_paths if target == "wheel" else self.project.files
-            removal = self.remove_exact(self._effective_setting(target, "exclude"), _matches, paths, among)
+            removal = self.remove_exact(
+                self._effective_setting(target, "exclude"), gitignore_line_matches, paths, among
+            )
             to_force |= removal.remaining
             edits += removal.edits
         outside_new_packages = unmatched(paths, new_packages, _folder_contains)
@@ -51,7 +53,7 @@ class HatchlingRecipe(Recipe):
     def ship_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         """Remove the sdist's exclusions and extend its selection. Use `artifacts` if that is not enough."""
         exclude = self._effective_setting("sdist", "exclude")
-        removals, still_excluded = self.remove_exact(exclude, _matches, paths, self.project.files)
+        removals, still_excluded = self.remove_exact(exclude, gitignore_line_matches, paths, self.project.files)
         edits = list(self._keep_src_in_sdist(paths))
         edits += removals
         edits += self._select("sdist", paths, frozenset(still_excluded))
@@ -63,7 +65,8 @@ class HatchlingRecipe(Recipe):
         """Remove the entries that select only these files, and exclude the files that would still ship."""
         paths, shipped = set(source_paths(files)), source_paths(self.project.shipped)
         to_exclude = set(paths)
-        for key, matches in (("packages", _folder_contains), ("only-include", _folder_contains), ("include", _matches)):
+        for key in ("packages", "only-include", "include"):
+            matches = gitignore_line_matches if key == "include" else _folder_contains
             setting = self._own_setting("wheel", key)
             removals, still_selected = self.remove_exact(setting, matches, paths, shipped)
             # The removals are made only if the list keeps at least one entry. With an empty list, hatchling would fall
@@ -83,8 +86,8 @@ class HatchlingRecipe(Recipe):
         `artifacts` overrides `exclude`. So if `artifacts` matches a path, a negated pattern ("!path") is added to
         `artifacts` as well.
         """
-        artifacts = self.patterns(self._effective_setting(target, "artifacts"))
-        forced = {path for path in paths if gitignore_matches(artifacts, path)}
+        artifacts = Gitignore(self.patterns(self._effective_setting(target, "artifacts")))
+        forced = {path for path in paths if artifacts.matching(path)}
         negations = [f"!{pattern.as_gitignore()}" for pattern in self.project.patterns_to_exclude(forced)]
         yield from self._extend(target, "artifacts", negations)
         yield from self._extend(target, "exclude", as_gitignore_lines(self.project.patterns_to_exclude(paths)))
@@ -93,8 +96,8 @@ class HatchlingRecipe(Recipe):
         """Return the paths that .gitignore matches. hatchling reads that file even where there is no repository."""
         folder = self.project.source.folder
         content = read_contents(folder, [".gitignore"]).get(".gitignore", b"") if folder else b""
-        patterns = content.decode(errors="replace").splitlines()
-        return [path for path in paths if gitignore_matches(patterns, path)]
+        gitignore = Gitignore(content.decode(errors="replace").splitlines())
+        return [path for path in paths if gitignore.matching(path)]
 
     def _keep_src_in_sdist(self, paths: list[str]) -> Iterator[Edit]:
         """Stop the sdist from moving files out of src/.
@@ -159,10 +162,8 @@ class HatchlingRecipe(Recipe):
         patterns = self.patterns(include)
         if not patterns:
             return
-        not_included = []
-        for path in paths:
-            if path not in to_force and not gitignore_matches(patterns, path):
-                not_included.append(path)
+        included = Gitignore(patterns)
+        not_included = [path for path in paths if path not in to_force and not included.matching(path)]
         yield from add(include, as_gitignore_lines(self.project.patterns_to_include(not_included)))
 
     def _add_artifacts(self, paths: list[str]) -> Iterator[Edit]:
@@ -170,8 +171,8 @@ class HatchlingRecipe(Recipe):
         new_patterns = as_gitignore_lines(self.project.patterns_to_include(paths))
         settings = [self._effective_setting("sdist", "artifacts"), self._effective_setting("wheel", "artifacts")]
         for setting in dict.fromkeys(settings):
-            present = self.patterns(setting)
-            if not all(gitignore_matches(present, path) for path in paths):
+            present = Gitignore(self.patterns(setting))
+            if not all(present.matching(path) for path in paths):
                 yield from add(setting, new_patterns)
 
     def _extend(self, target: str, key: str, entries: list[str]) -> list[Edit]:
@@ -201,13 +202,9 @@ class HatchlingRecipe(Recipe):
         return Setting(f"tool.hatch.build.targets.{target}", key)
 
 
-def _matches(pattern: str, path: str) -> bool:
-    return gitignore_matches([pattern], path)
-
-
 def _folder_contains(folder: str, path: str) -> bool:
     return lies_in(path, folder.lstrip("/"))
 
 
 def _any_lies_in(paths: list[str], folders: list[str]) -> bool:
-    return any(any_matches(folders, path, _folder_contains) for path in paths)
+    return unmatched(paths, folders, _folder_contains) != paths

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from ..._backends import PackageFile
-from ..._backends.maturin import Maturin
+from ..._backends.maturin import Maturin, exclusion_matches
 from ..cover import Pattern, as_globs, cover
 from ..edits import Edit, Setting, add
 from ..project import source_paths, top_level_names
@@ -71,7 +71,7 @@ class MaturinRecipe(Recipe):
         for root, source_root in self.project.roots.items():
             if path.startswith(f"{source_root}/"):
                 names.append(root + path.removeprefix(source_root))
-        return any(Maturin.matches([pattern], name) for name in names)
+        return not pattern.startswith("!") and any(exclusion_matches(pattern, name) for name in names)
 
 
 def _escape_for_exclude(path: str) -> str:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._backends import PackageFile
-from ..._backends.patterns import found_by_glob
+from ..._backends.patterns import PatternList, found_without_dotfiles
 from ..._backends.pdm import Pdm
 from ..._wheel.litter import litter_of
 from ..cover import as_globs, as_paths, cover
 from ..edits import Edit, Setting, add
 from ..project import source_paths, source_roots
-from .recipe import Recipe, any_matches, unmatched
+from .recipe import Recipe, unmatched
 
 _INCLUDES = Setting("tool.pdm.build", "includes")
 _EXCLUDES = Setting("tool.pdm.build", "excludes")
@@ -28,11 +28,11 @@ class PdmRecipe(Recipe):
             yield from self._stop_excluding(setting, paths)
         # Once `includes` is set, pdm-backend stops looking for packages, so a new list repeats those that it found.
         discovered = [] if self.entries(_INCLUDES) else list(self.project.roots.values())
-        included = discovered or self.patterns(_INCLUDES)
+        included = PatternList(discovered or self.patterns(_INCLUDES), found_without_dotfiles)
         in_new_packages = []
         other_paths = []
         for file in files:
-            if any_matches(included, file.source_path, _matches):
+            if included.matching(file.source_path):
                 continue
             if self.project.is_in_a_lost_package(file):
                 in_new_packages.append(file)
@@ -50,7 +50,7 @@ class PdmRecipe(Recipe):
         inside = self._paths_in_packages(paths)
         yield from self._stop_excluding(_EXCLUDES, paths)
         if self.entries(_INCLUDES):
-            not_included = unmatched(inside, self.patterns(_INCLUDES), _matches)
+            not_included = unmatched(inside, self.patterns(_INCLUDES), found_without_dotfiles)
             yield from add(_INCLUDES, as_globs(self.project.patterns_to_include(not_included)))
         outside = sorted(set(paths).difference(inside))
         yield from self._keep_in_sdist_alone(as_paths(self.project.patterns_to_include(outside)))
@@ -72,7 +72,7 @@ class PdmRecipe(Recipe):
         `source-includes`, which keeps them in the sdist.
         """
         paths = source_paths(files)
-        removal = self.remove_exact(_INCLUDES, _matches, paths, source_paths(self.project.shipped))
+        removal = self.remove_exact(_INCLUDES, found_without_dotfiles, paths, source_paths(self.project.shipped))
         if len(removal.edits) < len(self.entries(_INCLUDES)):
             yield from removal.edits
         litter = [path for path in paths if litter_of(path)]
@@ -97,10 +97,6 @@ class PdmRecipe(Recipe):
 
     def _stop_excluding(self, setting: Setting, paths: list[str]) -> list[Edit]:
         """Replace the setting's patterns that match the paths with narrower ones."""
-        removals, to_exclude_again = self.remove_all(setting, _matches, paths, self.project.files)
+        removals, to_exclude_again = self.remove_all(setting, found_without_dotfiles, paths, self.project.files)
         narrower = cover(to_exclude_again, self.project.files)
         return removals + add(setting, as_paths(narrower))
-
-
-def _matches(pattern: str, path: str) -> bool:
-    return found_by_glob(pattern, path, dotfiles=False)

@@ -7,17 +7,18 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 from ..._backends import PackageFile
-from ..._backends.patterns import found_by_glob
+from ..._backends.patterns import PatternList, found_by_glob
 from ..._backends.poetry import Poetry
 from ..._wheel.litter import litter_of
 from ..cover import as_globs, as_paths, cover
 from ..edits import Add, Edit, Entry, Remove, Setting, add
 from ..project import source_paths, source_root, source_roots
 from .poetry_declarations import PoetryDeclarations
-from .recipe import Recipe, pattern_of, with_format
+from .recipe import Recipe, paths_by_pattern, pattern_of, with_format
 
 _PACKAGES = Setting("tool.poetry", "packages")
 _INCLUDE = Setting("tool.poetry", "include")
@@ -66,8 +67,10 @@ class PoetryRecipe(Recipe):
         paths, shipped = set(source_paths(files)), source_paths(self.project.shipped)
         to_exclude = set(paths)
         for setting in (_PACKAGES, _INCLUDE):
-            for entry in self.entries(setting):
-                matched = _matched_by(_glob_of(entry), shipped)
+            entries = self.entries(setting)
+            shipped_by_glob = paths_by_pattern(map(_glob_of, entries), shipped, found_by_glob)
+            for entry in entries:
+                matched = shipped_by_glob.get(_glob_of(entry))
                 if not matched or not matched.issubset(paths):
                     continue
                 to_exclude -= matched
@@ -82,13 +85,17 @@ class PoetryRecipe(Recipe):
         `include` overrides `exclude`. So each entry of `include` that matches one of the paths is replaced with
         narrower entries, which match only its other files.
         """
-        for entry in self.entries(_INCLUDE):
-            matched = _matched_by(pattern_of(entry), self.project.files)
-            if matched.isdisjoint(paths):
+        entries = self.entries(_INCLUDE)
+        too_wide = paths_by_pattern(map(pattern_of, entries), self.project.files.intersection(paths), found_by_glob)
+        files_by_glob = paths_by_pattern(too_wide, self.project.files, found_by_glob)
+        for entry in entries:
+            glob = pattern_of(entry)
+            if glob not in too_wide:
                 continue
             yield Remove(_INCLUDE, entry)
-            narrower = as_globs(cover(matched.difference(paths), self.project.files))
-            yield from add(_INCLUDE, [_as_table(entry) | {"path": glob} for glob in narrower])
+            if still_wanted := files_by_glob[glob] - too_wide[glob]:
+                narrower = as_globs(cover(still_wanted, self.project.files))
+                yield from add(_INCLUDE, [_as_table(entry) | {"path": path} for path in narrower])
         yield from add(_EXCLUDE, as_paths(self.project.patterns_to_exclude(paths)))
 
     def _include(self, paths: Iterable[str], formats: str | list[str]) -> list[Edit]:
@@ -97,10 +104,15 @@ class PoetryRecipe(Recipe):
 
     def _is_in_packages(self, file: PackageFile) -> bool:
         """Return whether `packages` selects the file or, if that is not set, whether poetry finds its package."""
-        entries = [entry for entry in self.entries(_PACKAGES) if not self._misplaces(entry)]
-        if not entries:
+        if self._packages is None:
             return not self.project.is_in_a_lost_package(file)
-        return any(found_by_glob(_glob_of(entry), file.source_path) for entry in entries)
+        return bool(self._packages.matching(file.source_path))
+
+    @cached_property
+    def _packages(self) -> PatternList | None:
+        """The entries of `packages` that install their files at the right place, or None if there are none."""
+        globs = [_glob_of(entry) for entry in self.entries(_PACKAGES) if not self._misplaces(entry)]
+        return PatternList(globs, found_by_glob) if globs else None
 
     def _misplaces(self, entry: Entry) -> bool:
         """Return whether an entry of `packages` ships src/ as a package, as `include = "src/a"` does without `from`."""
@@ -141,10 +153,6 @@ def _package_entry(path: str) -> Entry:
 
 def _as_table(entry: Entry) -> dict[str, Any]:
     return {"path": entry} if isinstance(entry, str) else entry
-
-
-def _matched_by(glob: str, paths: Iterable[str]) -> set[str]:
-    return {path for path in paths if found_by_glob(glob, path)}
 
 
 def _glob_of(entry: Entry) -> str:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from ..._backends import Backend, PackageFile
 from ..._backends.configuration import as_table, look_up
+from ..._backends.patterns import Matches, PatternList
 from ..declarations import Declarations
 from ..edits import Edit, Entry, Remove, Setting
 from ..project import Project, source_paths
-
-# A function of this type takes a backend's pattern and a path, and returns whether they match.
-Matches = Callable[[str, str], bool]
 
 
 class Removal(NamedTuple):
@@ -88,17 +86,15 @@ class Recipe:
 
         A wider pattern stays. The result's `remaining` are those of the `paths` that such a pattern still matches.
         """
-        others = set(among).difference(paths)
+        entries = self.entries(setting)
+        patterns = [pattern_of(entry) for entry in entries]
+        matched = paths_by_pattern(patterns, paths, matches)
+        wider = paths_by_pattern(matched, set(among).difference(paths), matches) if matched else {}
         removal = Removal([], set())
-        for entry in self.entries(setting):
-            pattern = pattern_of(entry)
-            matched = [path for path in paths if matches(pattern, path)]
-            if not matched:
-                continue
-            is_wider = any(matches(pattern, path) for path in others)
-            if is_wider:
-                removal.remaining.update(matched)
-            else:
+        for entry, pattern in zip(entries, patterns, strict=True):
+            if pattern in wider:
+                removal.remaining.update(matched[pattern])
+            elif pattern in matched:
                 removal.edits.append(Remove(setting, entry))
         return removal
 
@@ -108,20 +104,15 @@ class Recipe:
         The result's `remaining` are the other paths in `among` that only the removed patterns matched. The caller
         has to add narrower patterns for them.
         """
-        removal = Removal([], set())
-        removed_patterns = []
-        kept_patterns = []
-        for entry in self.entries(setting):
-            pattern = pattern_of(entry)
-            if any(matches(pattern, path) for path in paths):
-                removal.edits.append(Remove(setting, entry))
-                removed_patterns.append(pattern)
-            elif isinstance(entry, str):
-                kept_patterns.append(pattern)
-        for path in set(among).difference(paths):
-            if any_matches(removed_patterns, path, matches) and not any_matches(kept_patterns, path, matches):
-                removal.remaining.add(path)
-        return removal
+        entries = self.entries(setting)
+        removed = paths_by_pattern(map(pattern_of, entries), paths, matches)
+        if not removed:
+            return Removal([], set())
+        edits: list[Edit] = [Remove(setting, entry) for entry in entries if pattern_of(entry) in removed]
+        kept = [pattern for pattern in self.patterns(setting) if pattern not in removed]
+        others = set(among).difference(paths)
+        uncovered = others.difference(unmatched(others, removed, matches))
+        return Removal(edits, set(unmatched(uncovered, kept, matches)))
 
     @property
     def package_paths(self) -> list[str]:
@@ -129,13 +120,20 @@ class Recipe:
         return source_paths(self.project.in_packages)
 
 
-def any_matches(patterns: Iterable[str], path: str, matches: Matches) -> bool:
-    return any(matches(pattern, path) for pattern in patterns)
+def paths_by_pattern(patterns: Iterable[str], paths: Iterable[str], matches: Matches) -> dict[str, set[str]]:
+    """Return the paths that each pattern matches. A pattern that matches none is left out."""
+    pattern_list = PatternList(patterns, matches)
+    matched: dict[str, set[str]] = {}
+    for path in paths:
+        for pattern in pattern_list.matching(path):
+            matched.setdefault(pattern, set()).add(path)
+    return matched
 
 
-def unmatched(paths: Iterable[str], patterns: Collection[str], matches: Matches) -> list[str]:
+def unmatched(paths: Iterable[str], patterns: Iterable[str], matches: Matches) -> list[str]:
     """Return the paths that none of the patterns matches."""
-    return [path for path in paths if not any_matches(patterns, path, matches)]
+    pattern_list = PatternList(patterns, matches)
+    return [path for path in paths if not pattern_list.matching(path)]
 
 
 def with_format(globs: Iterable[str], archives: str | list[str]) -> list[Entry]:

@@ -9,7 +9,7 @@ import posixpath
 from collections.abc import Iterator
 
 from ..._backends import PackageFile
-from ..._backends.patterns import gitignore_matches
+from ..._backends.patterns import gitignore_line_matches
 from ..._backends.scikit_build import ScikitBuild
 from ..cover import as_gitignore_lines, cover
 from ..edits import Edit, Remove, Set, Setting, add
@@ -35,7 +35,7 @@ class ScikitBuildRecipe(Recipe):
             yield from self._add_packages(new_packages)
         yield from self._stop_excluding_from_wheel(files)
         paths = source_paths(files)
-        removals, still_excluded = self.remove_exact(_SDIST_EXCLUDE, _matches, paths, self.project.files)
+        removals, still_excluded = self.remove_exact(_SDIST_EXCLUDE, gitignore_line_matches, paths, self.project.files)
         yield from removals
         to_include = still_excluded | self.project.ignored.intersection(paths)
         # If no exclusion was removed, something else keeps the missing files out of the sdist. Listing them in
@@ -57,12 +57,14 @@ class ScikitBuildRecipe(Recipe):
             yield from add(_WHEEL_EXCLUDE, [f"!{pattern.as_gitignore()}", f"!{within_package.as_gitignore()}"])
 
     def ship_in_sdist(self, paths: list[str]) -> list[Edit]:
-        removals, still_excluded = self.remove_exact(_SDIST_EXCLUDE, _matches, paths, self.project.files)
+        removals, still_excluded = self.remove_exact(_SDIST_EXCLUDE, gitignore_line_matches, paths, self.project.files)
         to_include = still_excluded if removals else set(paths)
         return removals + self._include(to_include)
 
     def drop(self, files: list[PackageFile]) -> list[Edit]:
-        removals, _ = self.remove_exact(_PACKAGES, _matches, source_paths(files), source_paths(self.project.shipped))
+        removals, _ = self.remove_exact(
+            _PACKAGES, gitignore_line_matches, source_paths(files), source_paths(self.project.shipped)
+        )
         if removals:
             return removals
         unwanted = [file.path for file in files]
@@ -88,11 +90,7 @@ class ScikitBuildRecipe(Recipe):
         return add(_SDIST_INCLUDE, as_gitignore_lines(self.project.patterns_to_include(paths)))
 
 
-def _matches(pattern: str, path: str) -> bool:
-    return gitignore_matches([pattern], path)
-
-
 def _matches_in_wheel(pattern: str, path: str) -> bool:
     """Return whether a pattern matches an installed path, either whole or without its top-level package."""
     within_package = path.partition("/")[2] or path
-    return _matches(pattern, path) or _matches(pattern, within_package)
+    return gitignore_line_matches(pattern, path) or gitignore_line_matches(pattern, within_package)

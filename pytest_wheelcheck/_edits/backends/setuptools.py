@@ -57,7 +57,7 @@ class SetuptoolsRecipe(Recipe):
         outside_shipped_packages = [file for file in modules if package_of(file) not in self._shipped_packages]
         yield from self._ship_modules(outside_shipped_packages)
         yield from self._stop_excluding_data(data)
-        for_the_manifest = [file for file in files if self._backend.is_pruned(file)]
+        for_the_manifest = [file for file in files if self._backend.pruning(file)]
         if self._options.data_belongs_in_the_manifest:
             for_the_manifest += [file for file in data if not self._backend.including(file)]
         else:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..._backends import PackageFile
-from ..._backends.patterns import found_by_glob, glob_matches
-from ..._backends.uv import Uv
+from ..._backends.patterns import glob_matches
+from ..._backends.uv import Uv, exclusion_matches
 from ..cover import Pattern, as_globs, cover
 from ..edits import Edit, Set, Setting, add
 from ..project import source_paths, top_level_names
@@ -56,13 +56,9 @@ class UvRecipe(Recipe):
 
     def _stop_excluding(self, setting: Setting, paths: list[str], among: Iterable[str]) -> list[Edit]:
         """Replace the exclusions that match the paths with narrower ones, because nothing overrides an exclusion."""
-        removals, to_exclude_again = self.remove_all(setting, _excludes, paths, among)
+        removals, to_exclude_again = self.remove_all(setting, exclusion_matches, paths, among)
         narrower = cover(to_exclude_again, self.project.files)
         return removals + add(setting, _as_exclusions(narrower))
-
-
-def _excludes(pattern: str, path: str) -> bool:
-    return found_by_glob(Uv.anchored(pattern), path)
 
 
 def _as_exclusions(patterns: list[Pattern]) -> list[str]:

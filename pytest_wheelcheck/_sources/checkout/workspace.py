@@ -8,6 +8,7 @@ from typing import Any
 
 from packaging.utils import canonicalize_name
 
+from ... import _globs
 from ..._errors import WheelcheckError, hide_expected
 from ..._settings import read_toml, values
 from ..._text import listing, printable
@@ -59,7 +60,7 @@ def _members(root: Path) -> list[Path] | None:
     try:
         listed = _folders(root, workspace.get("members", ()))
         excluded = _folders(root, workspace.get("exclude", ()))
-    except (WheelcheckError, ValueError, NotImplementedError) as error:
+    except (WheelcheckError, ValueError) as error:
         raise WheelcheckError(printable(f"bad [tool.uv.workspace] in {file}: {error}")) from None
     return sorted(listed - excluded)
 
@@ -68,7 +69,7 @@ def _folders(root: Path, patterns: object) -> set[Path]:
     """Return the folders that match one of the globs and have a pyproject.toml."""
     folders: set[Path] = set()
     for pattern in values.texts(patterns):
-        matches = root.glob(pattern) if pattern.strip("./") else [root]
+        matches = [root / name for name in _globs.on_disk(pattern, root)]
         folders.update(path for path in matches if (path / "pyproject.toml").is_file())
     return folders
 
