@@ -9,6 +9,7 @@ from __future__ import annotations
 import copy
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -49,17 +50,14 @@ _HARMLESS_VALUE = r"(?i).{0,5}|[a-z]{6,7}|[\d.]{6,7}|disabled|optional|required|
 # This matches the text between a key of `_SECRET_WORDS` and the assigned value, as in `-DAPI_KEY_2=...` or
 # `{'API_KEY': '...'}`. Searching for the key first is many times faster than searching for whole names.
 _REST_OF_NAME_AND_SIGN = r"""[A-Z\d_]{0,40}(?P<sign>=|["']: ?(?=["']))"""
-_ASSIGNED_VALUE = r""""(?P<double_quoted>[^"\n]{1,4096})"|'(?P<single_quoted>[^'\n]{1,4096})'|(?P<bare>[^\s"']+)"""
+_ASSIGNED_VALUE = r""""(?P<double_quoted>[^"\n]+)"|'(?P<single_quoted>[^'\n]+)'|(?P<bare>[^\s"']+)"""
 # In a log or a script, a value is no secret if it is already masked or refers to another variable, as in TOKEN=$OTHER.
 _LITERAL_VALUE = r"""(?!["']?(?:[$%]|\*{4}))""" + f"(?:{_ASSIGNED_VALUE})"
 _LOGIN_IN_URL = r"://([^/\s]+)@"
 _PASSWORD_IN_URL = r"://[^/\s:@]*:([^/\s]+)@"
-# A URL that has gone through `Path` has one slash after its scheme, or on Windows a backslash. People also leave
-# '/', '#' and spaces unquoted in passwords, so the mask runs to the last '@'.
-_USER_AND_PASSWORD = (
-    r"(?i)(\b(?:https?|ftps?|ssh|file):[/\\]{1,4})"
-    r"(?:[^/\\\s:]*:(?:\S{0,4096}|(?!\d+\b)[^@\n]{0,100})@|[^/\\\s]+@)"
-)
+# A URL that has gone through `Path` has one slash after its scheme, or on Windows a backslash. The name after the
+# scheme may be a user's or a host's.
+_START_OF_URL = r"(?i)\b(?:https?|ftps?|ssh|file):[/\\]{1,4}(?=(?P<name>[^/\\\s:]*)(?P<colon>:(?P<port>\d+\b)?)?)"
 # The group is "demo" in "demo-1.0-py3-none-any.whl".
 _PROJECT_OF_A_WHEEL = r"\b(\w{1,100})-\d[\w.+!]{0,100}-[\w.-]{1,200}\.whl"
 _URL_AS_TYPED = r"(?i)\bhttps?:[/\\][^\s'\"<>]+"
@@ -141,8 +139,35 @@ def redact(text: str) -> str:
 
 def without_secrets(text: str) -> str:
     """Mask the secrets in text that may quote a malformed URL that the user typed. This may mask more than `redact`."""
-    text = re.sub(_USER_AND_PASSWORD, rf"\1{MASK}@", redact(text))
-    return re.sub(_URL_AS_TYPED, _masked_query, text)
+    lines = [_with_spans_masked(line, _logins_as_typed(line)) for line in redact(text).split("\n")]
+    return re.sub(_URL_AS_TYPED, _masked_query, "\n".join(lines))
+
+
+def _logins_as_typed(line: str) -> list[tuple[int, int]]:
+    """Return the start and the end of the user name and password of each URL in a line.
+
+    People leave '/', '#', '@' and spaces unquoted in passwords. So a password runs to the next word that has an '@',
+    and ends at that word's last one. After what may be a port, the '@' has to be in the same word.
+    """
+    if "@" not in line:
+        return []
+    # The positions are listed once, since a search from each of many URLs would take quadratic time.
+    at_signs = [match.start() for match in re.finditer("@", line)]
+    word_ends = [match.start() for match in re.finditer(r"\s|\Z", line)]
+    spans = []
+    for url in re.finditer(_START_OF_URL, line):
+        start = url.end()
+        if start > at_signs[-1]:
+            break
+        if not url["colon"]:
+            limit = url.end("name")
+        else:
+            in_last_word = start if url["port"] else at_signs[bisect_left(at_signs, start)]
+            limit = word_ends[bisect_left(word_ends, in_last_word)]
+        end = at_signs[max(bisect_left(at_signs, limit) - 1, 0)]
+        if start < end < limit:
+            spans.append((start, end))
+    return spans
 
 
 def assigns_a_secret(text: str) -> bool:

@@ -1,11 +1,12 @@
 """Secrets are masked in what is stored and shown, and harmless values are not."""
 
+import time
 from urllib.parse import quote
 
 import pytest
 
 from pytest_wheelcheck import BuildLog
-from pytest_wheelcheck._secrets import Scrubber
+from pytest_wheelcheck._secrets import Scrubber, without_secrets
 from support.verdicts import command
 from support.wheels import make_wheel
 
@@ -95,6 +96,33 @@ def test_a_secret_inside_the_value_of_a_harmless_name_is_masked(line):
 @pytest.mark.parametrize("line", ["https://me:{0}_JWT={0}@127.0.0.1/a", "https://127.0.0.1,TOKEN={0}@{0}"])
 def test_a_login_and_an_assignment_that_overlap_are_both_masked(line):
     assert Scrubber()(line.format(VALUE)) == "https://****"
+
+
+@pytest.mark.parametrize("scheme", ["https://", "https:/", "https:\\"])
+@pytest.mark.parametrize("password", ["a/{}", "1/{}", "a b{}", "a b{}@c", "a/@{}"])
+def test_a_password_of_any_length_is_masked_in_a_malformed_url(scheme, password):
+    url = f"{scheme}me:{password.format('x' * 5000)}@127.0.0.1/a"
+    assert without_secrets(f"bad: {url} for me") == f"bad: {scheme}****@127.0.0.1/a for me"
+
+
+@pytest.mark.parametrize("text", ["http://127.0.0.1:80/a is not demo @ file", "http://host: down\nask a@example.org"])
+def test_a_later_at_sign_does_not_make_a_login(text):
+    assert without_secrets(text) == text
+
+
+@pytest.mark.parametrize("quote_mark", "'\"")
+def test_a_quoted_value_of_any_length_is_masked(quote_mark):
+    line = f"API_KEY={quote_mark}{{}}{quote_mark}"
+    assert Scrubber()(line.format("x " * 5000)) == line.format("****")
+
+
+@pytest.mark.timing
+@pytest.mark.parametrize("piece", ["http:/a:1/", "http:/a:b ", "http:/a@", "http:/", "KEY='a KEY=\"a "])
+@pytest.mark.parametrize("end", ["", " @"])
+def test_masking_a_long_message_takes_little_time(piece, end):
+    start = time.process_time()
+    without_secrets(piece * 50_000 + end)
+    assert time.process_time() - start < 3
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
