@@ -17,10 +17,10 @@ from .._report.causes import by_cause
 from .._report.formats import FOR_PROGRAMS
 from .._report.text import describe
 from .._secrets import without_secrets
-from .._sources.checkout.workspace import refuse_workspace
+from .._sources.checkout.workspace import other_members, refuse_workspace
 from .._sources.planned import plan_build
 from .._sources.saved_logs import LOG_FOLDER, hash_line, log_name
-from .._text import printable
+from .._text import listing, printable
 from .common import add_config_argument, say, start
 from .status import CLEAN, FOUND
 
@@ -55,7 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
     log_folder: Path = arguments.log_dir or folder / LOG_FOLDER
     for target in (folder, log_folder):
         _refuse_file_in_the_way(target)
-    refuse_workspace(absolute(arguments.source, Path.cwd()), arguments.source, "build")
+    root = absolute(arguments.source, Path.cwd())
+    refuse_workspace(root, arguments.source, "build")
     started = start(arguments, rebuild=True)
     planned = plan_build(arguments.source, started.inputs.settings, {})
     if arguments.sdist and not planned.has_sdist:
@@ -85,6 +86,9 @@ def run(arguments: argparse.Namespace) -> int:
     except OSError as error:
         place = error.filename2 or error.filename or folder
         raise WheelcheckError(f"cannot write to {place}: {error.strerror}; the wheel is at {wheel}") from None
+    if others := other_members(root, arguments.source):
+        names = listing(others)
+        say(printable(f"the workspace's other members are not built; run `wheelcheck build` on each: {names}"))
     _report(verdicts, arguments.format)
     if arguments.format == "text":
         for product in products:

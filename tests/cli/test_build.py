@@ -34,6 +34,14 @@ def test_it_always_builds_and_leaves_only_what_can_be_uploaded(tmp_path, monkeyp
     assert not Sdist("dist/demo-1.0.tar.gz").glob("my out/**")
 
 
+def test_the_other_members_of_a_workspace_are_named_as_not_built(tmp_path):
+    make_quick_project(tmp_path / "p", tables='[tool.uv.workspace]\nmembers = ["libs/*"]')
+    make_quick_project(tmp_path / "p/libs/one", name="one")
+    done = command("build", "p")
+    assert (done.status, done.out) == (0, f"{Path('dist', NAME)}\n")
+    assert "other members are not built; run `wheelcheck build` on each: p/libs/one" in " ".join(done.err.split())
+
+
 @pytest.mark.parametrize("logs", [None, "logs", "dist"])
 def test_the_log_of_an_earlier_build_does_not_pass_for_a_newer_wheels(tmp_path, logs):
     make_quick_project(tmp_path / "p")

@@ -32,10 +32,16 @@ def refuse_workspace(root: Path, as_given: str, command: str) -> None:
     members = workspace_packages(root)
     if not members or root in members:
         return
-    names = [Path(as_given, os.path.relpath(member, root)).as_posix() for member in members]
+    names = other_members(root, as_given)
     raise WheelcheckError(
         f"{root} is a workspace, and `{command}` takes one project at a time; give one of {listing(names)}"
     )
+
+
+def other_members(root: Path, as_given: str) -> list[str]:
+    """Return the paths of a workspace's packages other than the root. They start as the user wrote the root's path."""
+    members = [member for member in workspace_packages(root) or () if member != root]
+    return [Path(as_given, os.path.relpath(member, root)).as_posix() for member in members]
 
 
 def members_without_a_build_system(root: Path) -> list[Path]:
