@@ -57,7 +57,7 @@ def source_project(evidence: Evidence | SdistEvidence) -> Project | None:
     with suppress(WheelcheckError):  # The project is needed only for a better hint, so an error here is ignored.
         if isinstance(evidence, SdistEvidence):
             return Project(evidence.source or tree_of_sdist(evidence.sdist), None, evidence.sdist.files)
-        return _project_of_wheel(evidence.wheel, evidence.origin, evidence.source)
+        return _project_of_wheel(evidence.wheel, evidence.origin, evidence.source_for_hints())
     return None
 
 

@@ -58,6 +58,11 @@ class Evidence(NamedTuple):
     backend: Backend | None = None  # The project's backend, so that hints can name its settings.
     # The tags of all the previous release's wheels. They are given only if this wheel has siblings.
     previous_tags: frozenset[Tag] = frozenset()
+    lazy_source: Callable[[], SourceTree | None] | None = None  # This is given if no check needs `source`.
+
+    def source_for_hints(self) -> SourceTree | None:
+        """Return the wheel's source, if it is known. Call this only to explain a problem, since it may run git."""
+        return self.lazy_source() if self.lazy_source else self.source
 
     @property
     def installation(self) -> LazyInstallation:

@@ -128,7 +128,7 @@ class WheelUnderTest:
         }
         if not (needs and is_readable(self.wheel)):
             unreadable = dict.fromkeys(why_absent, "the wheel cannot be read")
-            return Evidence(self.wheel, self.origin, why_absent=unreadable, backend=self._backend)
+            return self._bare_evidence()._replace(why_absent=unreadable)
         log = source = previous = siblings = listing = None
         if "log" in needs and self.log_path:
             log = self._log_as_evidence()
@@ -160,12 +160,23 @@ class WheelUnderTest:
             listing=listing,
             backend=self._backend,
             previous_tags=previous_tags,
+            lazy_source=None if "source" in needs else lambda: self._source_for_hints,
         )
 
     def evidence_for_running(self, *, with_extras: bool = True) -> Evidence:
         """Return the evidence for checks that run the wheel's code. No other check gets access to an environment."""
         environments = self.environments if with_extras else self.environments.without_extras()
-        return Evidence(self.wheel, self.origin, lazy_installation=environments, backend=self._backend)
+        return self._bare_evidence()._replace(lazy_installation=environments)
+
+    def _bare_evidence(self) -> Evidence:
+        return Evidence(self.wheel, self.origin, backend=self._backend, lazy_source=lambda: self._source_for_hints)
+
+    @cached_property
+    def _source_for_hints(self) -> SourceTree | None:
+        """The source that the rules would compare the wheel with, or None if there is none that matches."""
+        with suppress(WheelcheckError):  # No verdict depends on a hint.
+            return self.evidence(["source"]).source if is_readable(self.wheel) else None
+        return None
 
     @cached_property
     def _backend(self) -> Backend | None:

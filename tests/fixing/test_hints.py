@@ -9,7 +9,7 @@ from pytest_wheelcheck._edits.plan import moves_for
 from pytest_wheelcheck._edits.project import Project
 from pytest_wheelcheck._edits.wanted_change import ship_module
 from pytest_wheelcheck._wheel.wheelfile import WheelFile
-from support.projects import commit_all, needs_git, write_files
+from support.projects import commit_all, make_sdist, needs_git, write_files
 from support.verdicts import command, fails
 from support.wheels import make_wheel
 
@@ -124,6 +124,21 @@ def test_a_files_own_exclusion_is_told_from_its_packages_however_it_is_written(t
     )
     project = Project(open_source(source), WheelFile(make_wheel(tmp_path)), None)
     assert sorted(file.path for file in moves_for(project, [ship_module("demo.cli")]).into_wheel) == wanted
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("check", ["expect-contains", "missing-data-file"])
+def test_a_check_that_needs_no_source_still_takes_its_hint_from_the_named_one(tmp_path, check, packed):
+    table = '[tool.hatch.build.targets.wheel]\nexclude = ["*.json"]'
+    files = {"pyproject.toml": pyproject("hatchling.build", table), "src/demo/data/b.json": None}
+    source = write_files(tmp_path / "source", SOURCE | files)
+    if packed:
+        source = make_sdist(source, tmp_path)
+    wheel = make_wheel(tmp_path / "dist", {"demo/__init__.py": READS})
+    settings = write_files(tmp_path, {"own.toml": 'contains = ["demo/data/a.json"]'}) / "own.toml"
+    done = command("check", wheel, "--source", source, "--config", settings, "--select", check, "--format", "json")
+    [finding] = [finding for finding in json.loads(done.out)["wheels"][0]["findings"] if finding["rule"] == check]
+    assert finding["hint"].startswith('remove "*.json" from `exclude` in [tool.hatch.build.targets.wheel]')
 
 
 def test_a_first_list_of_includes_names_the_packages_that_pdm_found(tmp_path):

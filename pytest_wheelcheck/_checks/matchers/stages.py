@@ -87,7 +87,7 @@ class Stages:
     def _is_left_out_of_our_copy(self, file: _LostFile) -> bool:
         """Return whether the file is on disk, but was left out of the temporary copy that wheelcheck built from."""
         checkout = self._trees.get("checkout")
-        if not checkout or file.stages != {"ignored"}:
+        if not (checkout and self._origin.checkout) or file.stages != {"ignored"}:
             return False
         return file.path not in checkout.ignored(self._wheel)
 
@@ -102,11 +102,15 @@ class Stages:
     @cached_property
     def _trees(self) -> dict[str, SourceTree]:
         """The files of each known stage before the wheel, under the key 'checkout' or 'sdist'."""
+        source = self._evidence.source_for_hints()
+        checkout = (source.folder if source else None) or self._origin.checkout
         trees = {}
-        for stage, path in (("checkout", self._origin.checkout), ("sdist", self._origin.sdist)):
+        for stage, path in (("checkout", checkout), ("sdist", self._origin.sdist)):
             if path:
                 with suppress(WheelcheckError):  # This only adds detail to a failure, so an error is ignored.
                     trees[stage] = open_source(path, untracked=True)
+        if source and not source.folder:
+            trees.setdefault("sdist", source)
         return trees
 
     def _row(self, file: _LostFile) -> str:
@@ -153,8 +157,8 @@ class Stages:
     def _find_on_disk(self, pattern: str) -> dict[str, str]:
         """Like `_find`, but search the files on disk that git ignores or that were not copied for the build."""
         root = pattern.partition("/")[0]
-        folder = self._origin.checkout
         tree = self._trees.get("checkout")
+        folder = tree.folder if tree else None
         if not (folder and tree):
             return {}
         matches = _globs.matcher(pattern)
