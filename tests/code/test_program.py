@@ -19,7 +19,7 @@ def parsed(monkeypatch, tmp_path):
     """The sources that get parsed, with a cache that starts empty."""
     sources, summarise = [], store.summarise
     monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(store, "summarise", lambda source: sources.append(source) or summarise(source))
+    monkeypatch.setattr(store, "summarise", lambda source, kind: sources.append(source) or summarise(source, kind))
     return sources
 
 
@@ -46,7 +46,7 @@ def test_a_second_run_and_a_sibling_parse_only_what_differs(tmp_path, parsed):
     summaries(make_wheel(tmp_path / "next", FILES | {"demo/core.py": "import os"}))
     summaries(path)
     assert parsed[2:] == [b"import os"]
-    assert len(list(tmp_path.glob("cache/*/*/summaries.json"))) == 1
+    assert len(list(tmp_path.glob("cache/*/*/summaries.txt"))) == 1
 
 
 def test_what_another_analysis_stored_is_not_read(tmp_path, parsed, monkeypatch):
@@ -64,7 +64,7 @@ def test_the_word_lists_of_lower_layers_are_part_of_the_cache_key():
 def test_a_corrupt_or_unwritable_cache_only_costs_time(tmp_path, parsed, monkeypatch):
     path = make_wheel(tmp_path, FILES)
     first = summaries(path)
-    [file] = tmp_path.glob("cache/*/*/summaries.json")
+    [file] = tmp_path.glob("cache/*/*/summaries.txt")
     file.write_text(file.read_text().replace("yaml", "toml"))
     assert summaries(path) == first
     monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(path / "in a file"))

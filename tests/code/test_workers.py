@@ -25,7 +25,7 @@ def parsed_here(monkeypatch, tmp_path):
     monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     monkeypatch.setattr(workers, "_BYTES_FOR_EACH_WORKER", 1)
-    monkeypatch.setattr(store, "summarise", lambda source: sources.append(source) or summarise(source))
+    monkeypatch.setattr(store, "summarise", lambda source, kind: sources.append(source) or summarise(source, kind))
     return sources
 
 

@@ -181,7 +181,7 @@ class Program:
             return {}
         summaries = {}
         for name, path in paths.items():
-            summaries[name] = self.reader.summary_of_scanned(path, is_stub=True)
+            summaries[name] = self.reader.summary_of_scanned(path, "stub")
         self.reader.save()
         return summaries
 

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ..._wheel.wheelfile import WheelFile
+from .data_files.outline import FileCode
 from .parsing.source import Parsed, Unread, parse
 from .store import SummaryStore
-from .summary import ModuleSummary
+from .summary import ModuleSummary, SummaryKind
 from .workers import summarise_in_parallel
 
 _SHA256_SIZE = 32
@@ -29,13 +30,18 @@ class SourceReader:
         """Summarise these modules on several cores, if there is enough code that the cache does not have."""
         self._store.add(summarise_in_parallel(self._wheel.archive, self._yet_to_parse(paths)))
 
-    def summary_of_scanned(self, path: str, *, is_stub: bool = False) -> ModuleSummary:
+    def summary_of_scanned(self, path: str, kind: SummaryKind = "module") -> ModuleSummary:
         """Return a file's summary, using the hash from the scan of the whole wheel. That is best for many files."""
-        return self._summary(path, self._wheel.scanned[path].digest, is_stub)
+        return self._summary(path, self._wheel.scanned[path].digest, kind)
 
     def summary(self, path: str) -> ModuleSummary:
         """Return a file's summary, without reading the rest of the wheel."""
-        return self._summary(path, digest=b"", is_stub=False)
+        return self._summary(path, digest=b"", kind="module")
+
+    def outline(self, path: str) -> FileCode | None:
+        """Return the code whose outline a module's summary deferred, or None if memory or stack runs out."""
+        summary = self.summary_of_scanned(path, "outline")
+        return None if summary.unread else summary.files
 
     def parse(self, source: bytes) -> Parsed:
         """Parse a module afresh, for an analysis that needs more than its summary."""
@@ -52,7 +58,7 @@ class SourceReader:
     def _store(self) -> SummaryStore:
         return SummaryStore(self._wheel.name)
 
-    def _summary(self, path: str, digest: bytes, is_stub: bool) -> ModuleSummary:
+    def _summary(self, path: str, digest: bytes, kind: SummaryKind) -> ModuleSummary:
         archive = self._wheel.archive
         if self._is_too_large(path):
             return ModuleSummary(unread=Unread("limit", f"it is larger than {_LARGEST_SOURCE // 2**20} MiB"))
@@ -60,7 +66,7 @@ class SourceReader:
         # as a cache key, so the file is hashed again, as it is when no digest is given.
         if len(digest) < _SHA256_SIZE:
             digest = hashlib.sha256(archive.read(path)).digest()
-        summary = self._store.get(digest.hex(), lambda: archive.read(path), is_stub=is_stub)
+        summary = self._store.get(digest.hex(), kind, lambda: archive.read(path))
         if not summary.may_be_cached:
             self.ran_out_of_resources = True
         return summary

@@ -1,8 +1,8 @@
-"""A disk cache of module summaries, so that no module is parsed twice.
+"""A disk cache of module summaries, so that a later run need not parse a module again.
 
-Each project has one cache entry: a JSON file that maps the hash of a module's contents to its summary. All the wheels
-of a project therefore share one file, also across builds. If the file cannot be read or written, the modules are parsed
-again.
+Each project has one cache entry: a file with one line for each summary. A line has a key, which is the hash of the
+module's contents and the kind of summary, and then the summary as JSON. All the wheels of a project therefore share one
+file, also across builds. If the file cannot be read or written, the modules are parsed again.
 """
 
 from __future__ import annotations
@@ -13,21 +13,28 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache as remembered
-from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from ..._disk import file_hash
 from ..._errors import WheelcheckError
 from ..._sources import cache
 from . import serialization
-from .summary import ModuleSummary, summarise, summarise_stub
+from .summary import ModuleSummary, SummaryKind, summarise
 
-_FILE = "summaries.json"
+_FILE = "summaries.txt"
 # Besides the summaries that this run used, the cache file keeps the most recent unused ones, which other wheels of the
 # project may need. It keeps up to twice as many unused summaries as used ones, or up to 200 if that is more.
 _UNUSED_PER_USED = 2
 _LOWEST_UNUSED_LIMIT = 200
+
+
+def line_of(digest: str, kind: SummaryKind, summary: ModuleSummary) -> str:
+    """Return a summary as a line of the cache file, without the line break."""
+    return f"{_key_of(digest, kind)} {json.dumps(serialization.dump(summary), separators=(',', ':'))}"
+
+
+def _key_of(digest: str, kind: SummaryKind) -> str:
+    return f"{digest}.{kind}"
 
 
 class SummaryStore:
@@ -36,47 +43,49 @@ class SummaryStore:
     def __init__(self, project: str) -> None:
         self._key = cache.key_of("summaries", project, sys.version, _fingerprint())
         self._entry: cache.Entry | None = None
-        self._stored: dict[str, Any] = {}
+        # These are the lines to save, by key. A line is decoded only when its summary is used.
+        self._lines: dict[str, str] = {}
         self._used: dict[str, ModuleSummary] = {}
-        self._has_changed = False
-        with suppress(OSError, ValueError, TypeError, RecursionError, WheelcheckError):
+        with suppress(OSError, ValueError, WheelcheckError):
             if _fingerprint() and (entry := cache.find(self._key)):
                 self._entry = entry
-                self._stored = dict(json.loads((entry.folder / _FILE).read_bytes()))
+                self.add((entry.folder / _FILE).read_text(encoding="ascii").split("\n"))
+        self._has_changed = False
 
     def has(self, digest: str) -> bool:
-        return digest in self._stored or digest in self._used
+        key = _key_of(digest, "module")
+        return key in self._lines or key in self._used
 
-    def add(self, dumped: Iterable[tuple[str, Any]]) -> None:
-        """Add serialised summaries from the workers, each with its digest."""
-        for digest, summary in dumped:
-            self._stored[digest] = summary
+    def add(self, lines: Iterable[str]) -> None:
+        """Add summaries in the form that `line_of` gives."""
+        for line in lines:
+            self._lines[line.partition(" ")[0]] = line
             self._has_changed = True
 
-    def get(self, digest: str, read: Callable[[], bytes], *, is_stub: bool = False) -> ModuleSummary:
+    def get(self, digest: str, kind: SummaryKind, read: Callable[[], bytes]) -> ModuleSummary:
         """Return a stored summary, or make one. `digest` must be the hash of the bytes that `read` returns."""
-        if is_stub:
-            digest += ".pyi"
-        if digest in self._stored:
+        key = _key_of(digest, kind)
+        if key not in self._used and key in self._lines:
             with suppress(ValueError, TypeError, RecursionError):
-                self._used[digest] = serialization.loader(ModuleSummary)(self._stored.pop(digest))
-        if digest not in self._used:
+                data = json.loads(self._lines[key].partition(" ")[2])
+                self._used[key] = serialization.loader(ModuleSummary)(data)
+        if key not in self._used:
             with _without_collection():
-                self._used[digest] = summarise_stub(read()) if is_stub else summarise(read())
-            self._has_changed = True
-        return self._used[digest]
+                summary = self._used[key] = summarise(read(), kind)
+            if summary.may_be_cached:
+                self.add([line_of(digest, kind, summary)])
+        return self._used[key]
 
     def save(self) -> None:
         """Write the entry. If several runs save at once, the last one wins and the others' summaries are lost."""
         if not (self._has_changed and _fingerprint()):
             return
         self._has_changed = False
-        most_unused = max(_UNUSED_PER_USED * len(self._used), _LOWEST_UNUSED_LIMIT)
-        unused = islice(self._stored.items(), most_unused)
-        with suppress(OSError, RecursionError, WheelcheckError), cache.staging() as folder:
-            stored = {digest: serialization.dump(each) for digest, each in self._used.items() if each.may_be_cached}
-            stored.update(unused)
-            (folder / _FILE).write_text(json.dumps(stored, separators=(",", ":")), encoding="ascii")
+        used = [line for key, line in self._lines.items() if key in self._used]
+        unused = [line for key, line in self._lines.items() if key not in self._used]
+        most_unused = max(_UNUSED_PER_USED * len(used), _LOWEST_UNUSED_LIMIT)
+        with suppress(OSError, WheelcheckError), cache.staging() as folder:
+            (folder / _FILE).write_text("\n".join(used + unused[:most_unused]), encoding="ascii")
             replaced, self._entry = self._entry, cache.publish(folder, self._key)
             if replaced:
                 cache.remove(replaced.folder)

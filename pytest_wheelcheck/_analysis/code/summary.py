@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from .data_files.deferral import file_code_of
 from .data_files.module_outline import outline_of
 from .data_files.outline import FileCode
+from .data_files.template_names import NamedFile, static_files_of, templates_of
 from .imports.statements import Import, import_calls, import_statements, references_of
 from .parsing.guards import FirstChoices, Guards
 from .parsing.names import Namespace, namespace_of
@@ -15,6 +17,13 @@ from .python_versions import library_use, syntax
 from .python_versions.type_use import TypeUse
 from .python_versions.version_requirement import VersionNeed, first_of_each, with_documentation
 from .version_lookups import Lookup, lookups_of
+
+# Which fields of a summary are filled in, besides `unread`.
+SummaryKind = Literal[
+    "module",  # All of them, though `files` may be deferred.
+    "stub",  # Only `imports`. A stub is never run, so little else about it matters.
+    "outline",  # Only `files`, for a module whose own summary deferred it.
+]
 
 
 class ModuleSummary(NamedTuple):
@@ -36,6 +45,9 @@ class ModuleSummary(NamedTuple):
     unread: Unread | None = None
     # The parts of the module's code that deal with file paths, from which `data_files` finds the files that it needs.
     files: FileCode = FileCode()
+    # The templates and the static files that the module asks a framework for.
+    templates: tuple[NamedFile, ...] = ()
+    static_files: tuple[NamedFile, ...] = ()
     # The module's lookups of installed metadata, such as `importlib.metadata.version("demo")`.
     lookups: tuple[Lookup, ...] = ()
     # The imports of the `try` blocks that `Guard.failed_try` refers to.
@@ -47,25 +59,22 @@ class ModuleSummary(NamedTuple):
         return self.unread is None or self.unread.cause != "resources"
 
 
-def summarise(source: bytes) -> ModuleSummary:
+def summarise(source: bytes, kind: SummaryKind = "module") -> ModuleSummary:
     try:
-        parsed = parse(source)
-        return ModuleSummary(unread=parsed.unread) if parsed.unread else _summary_of(parsed)
+        parsed = parse_as_far_as_imports(source) if kind == "stub" else parse(source)
+        if parsed.unread:
+            return ModuleSummary(unread=parsed.unread)
+        guards = Guards(parsed.tree)
+        if kind == "stub":
+            return ModuleSummary(tuple(import_statements(guards)))
+        if kind == "outline":
+            return ModuleSummary(files=outline_of(parsed.tree, TextSearch(parsed.text, guards)))
+        return _summary_of_module(parsed, guards)
     except (MemoryError, RecursionError) as error:
         return ModuleSummary(unread=out_of_resources(error))
 
 
-def summarise_stub(source: bytes) -> ModuleSummary:
-    """Return the imports of a stub, and whether it parses. A stub is never run, so little else about it matters."""
-    try:
-        parsed = parse_as_far_as_imports(source)
-        return ModuleSummary(tuple(import_statements(Guards(parsed.tree))), unread=parsed.unread)
-    except (MemoryError, RecursionError) as error:
-        return ModuleSummary(unread=out_of_resources(error))
-
-
-def _summary_of(parsed: Parsed) -> ModuleSummary:
-    guards = Guards(parsed.tree)
+def _summary_of_module(parsed: Parsed, guards: Guards) -> ModuleSummary:
     search = TextSearch(parsed.text, guards)
     syntax_needs = list(syntax.needs_of(search))
     lazy_lines = {need.line for need in syntax_needs if need.what == syntax.LAZY_IMPORT}
@@ -86,7 +95,9 @@ def _summary_of(parsed: Parsed) -> ModuleSummary:
         has_main_block=any("main" in statement.guard.conditions for statement in guards.outside_functions),
         references=tuple(references_of(search)),
         unread=misplaced_statement(parsed.tree, guards),
-        files=outline_of(parsed.tree, search.text, guards),
+        files=file_code_of(parsed.tree, search, imports),
+        templates=tuple(templates_of(search)),
+        static_files=tuple(static_files_of(search)),
         lookups=tuple(lookups_of(search)),
         first_choices=tuple(guards.first_choices),
     )

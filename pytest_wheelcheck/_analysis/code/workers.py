@@ -15,19 +15,18 @@ import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 from ..._wheel.archive import Archive
 from ..._wheel.cores import cores_for
-from . import serialization
+from .store import line_of
 from .summary import summarise
 
 # This much source takes about a second to parse. A worker with less would not be worth its start-up time.
 _BYTES_FOR_EACH_WORKER = 3 * 2**20
 
 
-def summarise_in_parallel(archive: Archive, paths: Collection[str]) -> Iterator[tuple[str, Any]]:
-    """Yield the sha256 and the serialised summary of each module that a worker read. A small job yields nothing."""
+def summarise_in_parallel(archive: Archive, paths: Collection[str]) -> Iterator[str]:
+    """Yield the line for the cache of each module that a worker read. A small job yields nothing."""
     by_size = sorted(paths, key=lambda path: archive.files[path].file_size)
     total_size = sum(archive.files[path].file_size for path in paths)
     count = cores_for(total_size // _BYTES_FOR_EACH_WORKER)
@@ -37,9 +36,9 @@ def summarise_in_parallel(archive: Archive, paths: Collection[str]) -> Iterator[
         shares = {Path(folder, f"{number}.json"): by_size[number::count] for number in range(count)}
         _run_workers(archive.path.absolute(), shares)
         for file in shares:
-            # A worker that was killed may have left half a line.
-            with suppress(ValueError), file.with_suffix(".out").open("rb") as lines:
-                yield from map(json.loads, lines)
+            # A worker that was killed may have left half a line after the last line break.
+            *whole_lines, _ = file.with_suffix(".out").read_text(encoding="ascii").split("\n")
+            yield from whole_lines
 
 
 def _run_workers(wheel: Path, shares: dict[Path, list[str]]) -> None:
@@ -60,7 +59,7 @@ def _run_workers(wheel: Path, shares: dict[Path, list[str]]) -> None:
 
 
 def _work(wheel: Path, share: Path) -> None:
-    """Summarise the modules that the job file `share` lists, and write one JSON line for each to a '.out' file."""
+    """Summarise the modules that the job file `share` lists, and write one line for each to a '.out' file."""
     gc.set_threshold(1_000_000)  # A syntax tree has many objects and no cycles, so collecting would waste time.
     archive = Archive(wheel)
     with share.with_suffix(".out").open("w", encoding="ascii") as lines:
@@ -69,7 +68,7 @@ def _work(wheel: Path, share: Path) -> None:
             summary = summarise(source)
             if summary.may_be_cached:
                 digest = hashlib.sha256(source).hexdigest()
-                print(json.dumps([digest, serialization.dump(summary)]), file=lines)
+                print(line_of(digest, "module", summary), file=lines)
 
 
 if __name__ == "__main__":

@@ -50,6 +50,8 @@ def missing_data_file(evidence: Evidence) -> Iterator[Problem]:
             clues=Clues(locations=(Location(missing.path, missing.line),)),
         )
     require_all_code_read(program)
+    if unread := search(program).package.unread:
+        raise Inconclusive(f"{listing(sorted(unread), 3)} could not be read")
     if places := lines_over_the_limit(program):
         raise Inconclusive(f"more files are read at {listing(map(str, places), 3)} than the search follows")
 

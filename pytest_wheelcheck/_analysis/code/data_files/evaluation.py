@@ -265,7 +265,7 @@ class Evaluator:
         """Return the value of a name that a module gets by `import *` from another of the wheel's modules, or ()."""
         for written in self._package.outline(module).star_imports:
             source = self._package.absolute(written, module)
-            if source in self._package.modules and name in self._package.outline(source).names:
+            if self._package.defines(source, name):
                 return self._attribute(DottedName(source), name)
         return ()
 

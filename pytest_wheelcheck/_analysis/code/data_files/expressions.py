@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..parsing.conditions import last_name
-from ..parsing.nodes import arguments_of
 from .outline import OPAQUE, Operation, PathStep, Protection, StepId, Use, UseKind
 from .values import MOST_ALTERNATIVES, OMITTED
 
@@ -21,19 +20,13 @@ _WITHOUT_PATHS = frozenset(
     "len isinstance issubclass range int float bool print type hasattr repr min max sum abs round id ValueError "
     "TypeError RuntimeError".split()
 )
-_RENDERERS = frozenset(
-    "render render_to_string render_to_response render_template get_template TemplateResponse inclusion_tag "
-    "SimpleTemplateResponse".split()
-)
 
 
 class StepTable:
-    """The steps of one module, without duplicates, and the templates and static files that it names."""
+    """The steps of one module, without duplicates."""
 
     def __init__(self) -> None:
         self._ids: dict[tuple[Operation, str, tuple[StepId, ...]], StepId] = {("opaque", "", ()): OPAQUE}
-        self.templates: list[tuple[str, int]] = []
-        self.static_files: list[tuple[str, int]] = []
 
     def add(self, operation: Operation, text: str = "", *inputs: StepId) -> StepId:
         """Return the id of a step, and add the step if it is new."""
@@ -58,23 +51,6 @@ class StepTable:
         if first and second:
             return self.add("and", "", first, second)
         return first or second
-
-    def add_template(self, target: str, node: ast.expr) -> None:
-        """Record a literal as a template if it is given to a variable or keyword with a name like `template_name`."""
-        if not target.lower().endswith(("template", "template_name", "template_file", "css_path")):
-            return
-        name = _literal_text(node)
-        if "." in name:
-            self.templates.append((name[:_LONGEST_TEXT], node.lineno))
-
-    def add_static_files(self, node: ast.expr) -> None:
-        """Record a literal path as a static file, or each such path in a list or among the values of a dictionary."""
-        match node:
-            case ast.Constant(str(name)) if "/" in name and len(name) <= _LONGEST_TEXT:
-                self.static_files.append((name, node.lineno))
-            case ast.List(items) | ast.Tuple(items) | ast.Dict(values=items):
-                for item in items:
-                    self.add_static_files(item)
 
 
 @dataclass
@@ -211,24 +187,17 @@ class Expressions:
         return OPAQUE
 
     def _call(self, node: ast.Call) -> StepId:
-        """Add a call to the table, record it as a `Use`, and return its id. Also record any template that it names."""
+        """Add a call to the table, record it as a `Use`, and return its id."""
         callee = self.step(node.func)
         arguments = list(map(self.step, node.args))
         keywords = []
         for keyword in node.keywords:
             step = self.step(keyword.value)
             if keyword.arg:
-                self._table.add_template(keyword.arg, keyword.value)
                 keywords.append(keyword.arg)
                 arguments.append(step)
-        name = last_name(node.func)
-        if name in _RENDERERS:
-            for argument in node.args[:2]:
-                self._table.add_template("template", argument)
-        elif name in ("Media", "static"):
-            for argument in arguments_of(node):
-                self._table.add_static_files(argument)
         if not callee:
+            name = last_name(node.func)
             if name in _WITHOUT_PATHS or not any(arguments):
                 return OPAQUE
             # The object is unknown, but the method's name still tells what is done: `anything.load(path)`.
@@ -299,12 +268,3 @@ class Expressions:
         if filters:
             step = table.choose(filters, step, OPAQUE)
         return table.combine("sequence", step)
-
-
-def _literal_text(node: ast.expr) -> str:
-    """Return the text of a literal, with '{}' for each part that is computed: f"a/{name}.html" gives 'a/{}.html'."""
-    parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-    text = ""
-    for part in parts:
-        text += part.value if isinstance(part, ast.Constant) and isinstance(part.value, str) else "{}"
-    return text

@@ -6,21 +6,20 @@ import ast
 from collections import ChainMap
 
 from ..parsing.conditions import last_name
-from ..parsing.guards import Guards
+from ..parsing.statement_filter import TextSearch
 from .expressions import Expressions, Position
-from .outline import OPAQUE, TOP_LEVEL, FileCode, Outline, Routine
+from .outline import OPAQUE, TOP_LEVEL, FileCode, Outline, Routine, joined_words
 from .path_flow import first_folder
 from .relevance import ORIGINS, Relevance
 from .statements import BlockReader, ModuleState, PendingFunction
 
 
-def outline_of(tree: ast.Module, text: str, guards: Guards) -> FileCode:
-    """Return a module's outline. `text` is its source, which is only searched to skip irrelevant statements."""
-    module = ModuleState(Relevance(text), guards)
+def outline_of(tree: ast.Module, search: TextSearch) -> FileCode:
+    """Return a module's outline. Its text is only searched to skip irrelevant statements."""
+    module = ModuleState(Relevance(search.text), search.guards)
     outline = _read_module(module, tree)
-    # Each word has a space on both sides, so that `FileCode.mentions` matches only whole words.
-    words = " ".join(["", *sorted(_words_of(outline)), ""])
-    return FileCode(words, tuple(module.table.templates), outline.pack(), tuple(module.table.static_files))
+    words = joined_words(_words_of(outline))
+    return FileCode(words, outline.pack())
 
 
 def _read_module(module: ModuleState, tree: ast.Module) -> Outline:

@@ -8,6 +8,7 @@ variables: a use of a variable refers to the step that was assigned to it. So `H
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 # The id of a step, that is, of one expression of a module. It is the index of the expression's `PathStep` in that
@@ -137,19 +138,22 @@ class FileCode(NamedTuple):
     """The cached form of a module's code that deals with files.
 
     words: a quick filter, as in ' __file__ data/ '. It has the imported names and each literal path's first folder.
-    templates: the name and line of each template that the module asks for.
     packed: the module's `Outline` as JSON. It is decoded only if `words` shows that the module may use a path.
-    static_files: the name and line of each file that a Django form's `Media` or a call of `static` names.
+    is_deferred: the outline is yet to be made, and `words` may have too many.
     """
 
     words: str = ""
-    templates: tuple[tuple[str, int], ...] = ()
     packed: str = ""
-    static_files: tuple[tuple[str, int], ...] = ()
+    is_deferred: bool = False
 
     def mentions(self, word: str) -> bool:
         """Return whether a word is one of `words`."""
         return f" {word} " in self.words
+
+
+def joined_words(words: Iterable[str]) -> str:
+    """Return words in the form of `FileCode.words`. Each has a space on both sides, so that only whole ones match."""
+    return " ".join(["", *sorted(words), ""])
 
 
 def with_line(name: str, line: int) -> str:

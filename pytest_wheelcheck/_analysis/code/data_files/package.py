@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -23,10 +23,16 @@ _SPEC_ATTRIBUTES = {
 
 
 class CodeFile(NamedTuple):
-    """A module's path in the archive, the package that its relative imports start from, and its packed outline."""
+    """A module of the wheel, as its summary describes it.
+
+    path: the module's path in the archive.
+    package: the package that its relative imports start from.
+    names: the globals that it binds, apart from those that `from` imports under their own name.
+    """
 
     path: str
     package: str
+    names: Container[str]
     code: FileCode
 
 
@@ -34,6 +40,7 @@ class Package:
     """The outlines and files of a wheel.
 
     `is_missing_module` tells whether a dotted name is that of a module which the wheel lacks but should have shipped.
+    `make_outline` gives the code of the module at a path, if its summary deferred that, or None if it fails.
     """
 
     def __init__(
@@ -43,6 +50,7 @@ class Package:
         platforms: frozenset[str],
         modules: Mapping[str, CodeFile],
         is_missing_module: Callable[[str], bool],
+        make_outline: Callable[[str], FileCode | None],
     ) -> None:
         self.project = project
         self.layout = layout
@@ -50,13 +58,33 @@ class Package:
         self.modules = modules
         self.shipped = Shipped(layout)
         self._is_missing_module = is_missing_module
+        self._make_outline = make_outline
         self._outlines: dict[str, Outline] = {}
+        # These are the paths of the modules whose outline was needed and could not be made.
+        self.unread: set[str] = set()
+
+    def code(self, module: str) -> FileCode:
+        """Return a module's code with its outline, which is made here if the summary deferred it."""
+        path, _, _, code = self.modules[module]
+        if not code.is_deferred:
+            return code
+        if path not in self.unread and (outlined := self._make_outline(path)):
+            return outlined
+        self.unread.add(path)
+        return FileCode()
 
     def outline(self, module: str) -> Outline:
         if module not in self._outlines:
-            packed = self.modules[module].code.packed
+            packed = self.code(module).packed
             self._outlines[module] = Outline.unpack(packed) if packed else _EMPTY
         return self._outlines[module]
+
+    def defines(self, module: str, name: str) -> bool:
+        """Return whether the outline of a module has a global of this name. That is False outside the wheel."""
+        source = self.modules.get(module)
+        # The summary is tested first, so that no outline is made only to find that it lacks the name.
+        may_define = source is not None and (name in source.names or source.code.mentions(name))
+        return may_define and name in self.outline(module).names
 
     def has(self, dotted: str) -> bool:
         """Return whether the wheel has a module or a folder with this dotted name."""

@@ -30,6 +30,7 @@ def search(program: Program) -> Search:
     if program not in _searches:
         package = _package_of(program)
         accesses = trace(package, lambda module: is_left_out(program, module))
+        program.reader.save()
         _searches[program] = Search(package, accesses)
     return _searches[program]
 
@@ -43,10 +44,11 @@ def _package_of(program: Program) -> Package:
     modules = {}
     for name, summary in program.summaries.items():
         module = program.modules[name]
-        modules[name] = CodeFile(module.path, module.package, summary.files)
+        modules[name] = CodeFile(module.path, module.package, summary.namespace.names, summary.files)
     # `_searches` holds the package, so a strong reference from the package would keep the program alive for ever.
     is_missing_module = partial(_is_missing_module, weakref.ref(program))
-    return Package(program.wheel.name, program.layout, program.wheel.platforms, modules, is_missing_module)
+    wheel = program.wheel
+    return Package(wheel.name, program.layout, wheel.platforms, modules, is_missing_module, program.reader.outline)
 
 
 def _is_missing_module(reference: weakref.ref[Program], dotted: str) -> bool:

@@ -13,13 +13,11 @@ from typing import ClassVar, NamedTuple
 from ..parsing.conditions import last_name
 from ..parsing.guards import FILE_ERRORS, IMPORT_ERRORS, Guard, Guards
 from ..parsing.nodes import TRY_STATEMENTS, FunctionNode, import_bindings, module_as_written
-from ..python_versions.pythons import KNOWN
 from .block_endings import JUMPS, ends_in, ends_in_failure, has_if_ending_in
 from .expressions import Expressions, Position, StepTable
 from .outline import OPAQUE, TOP_LEVEL, ClassBody, Protection, StepId, with_line
 from .relevance import Relevance
 
-_PYTHON_3 = frozenset(python for python in KNOWN if python >= (3, 0))
 _UNUSUAL_TOPICS = frozenset(["environment", "version", "python", "unknown"])
 _METADATA_LOOKUP = re.compile(r".*(metadata\.(version|metadata|distribution)|pkg_resources\.get_distribution)")
 _LOOKUP_ERRORS = frozenset(["PackageNotFoundError"])
@@ -148,9 +146,6 @@ class BlockReader:
         step = self._expressions.step(value)
         for target in targets:
             self._expressions.bind(target, step)
-            self._table.add_template(last_name(target), value)
-            if self._owner.startswith("Media@"):  # A Django form lists its static files in a class called Media.
-                self._table.add_static_files(value)
             is_local = self._is_function and isinstance(target, (ast.Name, ast.Tuple))
             if not is_local:
                 self._expressions.add_use("keep", step, value.lineno)
@@ -362,7 +357,7 @@ class BlockReader:
 @lru_cache(maxsize=256)
 def _protection(guard: Guard) -> Protection | None:
     """Return how a guard protects code from an absent file, or None if the code never runs in an imported module."""
-    if guard.skipped_on >= _PYTHON_3:
+    if guard.never_runs:
         return None
     if guard.survives(FILE_ERRORS):
         return "optional"

@@ -19,17 +19,18 @@ _MAY_BE_SUPPLIED = "the application may be meant to supply it"
 
 def missing_templates(program: Program) -> Iterator[MissingFile]:
     """Yield the project's own templates that are nowhere in the wheel, each with the path that it should have."""
-    package = search(program).package
-    with_templates = {module: source for module, source in package.modules.items() if source.code.templates}
+    with_templates = {module: summary.templates for module, summary in program.summaries.items() if summary.templates}
     if not with_templates:
         return
+    package = search(program).package
     shipped_templates = [path for path in program.layout.site if _is_template(path)]
     # An application may be meant to supply some templates, but hardly all of them.
     caveat = _MAY_BE_SUPPLIED if shipped_templates else ""
-    for module, source in with_templates.items():
+    for module, templates in with_templates.items():
         if is_left_out(program, module):
             continue
-        for name, line in source.code.templates:
+        source = program.modules[module]
+        for name, line in templates:
             if folder := _absent_folder(program, source.package, name, shipped_templates):
                 yield MissingFile(folder, source.path, line, "renders", caveat)
             if not _is_exact_file_name(name) or " " in name:
@@ -50,8 +51,9 @@ def missing_templates(program: Program) -> Iterator[MissingFile]:
 def missing_static_files(program: Program) -> Iterator[MissingFile]:
     """Yield the static files of a Django app that its Python code names, and that are nowhere in the wheel."""
     package = search(program).package
-    for module, source in package.modules.items():
-        for name, line in source.code.static_files:
+    for module, summary in program.summaries.items():
+        source = program.modules[module]
+        for name, line in summary.static_files:
             if not _is_exact_file_name(name) or is_left_out(program, module):
                 continue
             app = _django_app(program, source.package, name, "static")

@@ -63,7 +63,9 @@ class _Tracer:
     def _enqueue_modules_mentioning(self, words: set[str], queue: deque[str]) -> None:
         queued = set(queue)
         for module, source in self._package.modules.items():
-            if _mentions_any(source.code, words) and not self._is_left_out(module):
+            # The summary's words are tested first, since the exact test may have to make the module's outline.
+            may_mention = _mentions_any(source.code, words) and not self._is_left_out(module)
+            if may_mention and _mentions_any(self._package.code(module), words):
                 self._reached.setdefault(module, {})
                 if module not in queued:
                     queue.append(module)

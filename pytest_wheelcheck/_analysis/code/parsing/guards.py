@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from ...._wheel.names import words_of
 from ...._wheel.pythons import NEWEST, Python
-from ..python_versions.pythons import EVALUATED, Pythons
+from ..python_versions.pythons import EVALUATED, KNOWN, Pythons
 from .conditions import Conditions, Topic, last_name
 from .nodes import FunctionNode, module_as_written, parts_of
 
@@ -28,6 +28,7 @@ FirstChoices = tuple[tuple[str, str], ...]
 _LENIENT_WORDS = frozenset(
     "import imports importer optional lazy try except ignore ignoring ignored error errors raises".split()
 )
+_PYTHON_3 = frozenset(python for python in KNOWN if python >= (3, 0))
 _BLOCK_FIELDS = frozenset(["body", "cases"])
 _COMPOUND_STATEMENTS = frozenset(kind for kind in ast.stmt.__subclasses__() if _BLOCK_FIELDS.intersection(kind._fields))
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -56,6 +57,11 @@ class Guard(NamedTuple):
     explained: frozenset[str] = frozenset()
     handling: frozenset[str] = frozenset()
     failed_try: int | None = None
+
+    @property
+    def never_runs(self) -> bool:
+        """Whether every Python 3 skips the code in an imported module, as under `if TYPE_CHECKING`."""
+        return self.skipped_on >= _PYTHON_3
 
     def survives(self, errors: Collection[str] = IMPORT_ERRORS) -> bool:
         return _includes(self.survived, errors)
