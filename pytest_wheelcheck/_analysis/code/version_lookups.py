@@ -35,7 +35,7 @@ class Lookup(NamedTuple):
 
 def lookups_of(search: TextSearch) -> Iterator[Lookup]:
     """Yield a module's calls that read a project's installed metadata, such as `version("demo")`."""
-    if "metadata" not in search.text and "pkg_resources" not in search.text:
+    if search.words.isdisjoint(["metadata", "importlib_metadata", "pkg_resources"]):
         return
     guards = search.guards
     origins = guards.conditions.origins
@@ -43,8 +43,7 @@ def lookups_of(search: TextSearch) -> Iterator[Lookup]:
         return
     words = {function.rpartition(".")[2] for function in _FUNCTIONS}
     words.update(alias for alias, origin in origins.items() if origin in _LOOKUPS)
-    patterns = [rf"{word}\(" for word in sorted(words)]
-    for node, guard, statement in search.nodes_near(*patterns):
+    for node, guard, statement in search.nodes_near(words=words):
         if not isinstance(node, ast.Call) or guards.conditions.dotted(node.func) not in _LOOKUPS:
             continue
         arguments = arguments_of(node)

@@ -26,9 +26,8 @@ _WITHOUT_IMPORT = ("__file__", "__path__", "__spec__", "chmod")
 
 def file_code_of(tree: ast.Module, search: TextSearch, imports: Iterable[Import]) -> FileCode:
     """Return what a module's summary keeps of its code that deals with files."""
-    text = search.text
-    words = _possible_words(text, imports)
-    is_searched = not words.isdisjoint(ORIGINS) or any(word in text for word in _WITHOUT_IMPORT)
+    words = _possible_words(search.text, imports)
+    is_searched = not words.isdisjoint(ORIGINS) or not search.words.isdisjoint(_WITHOUT_IMPORT)
     # After a star import, the words do not show which names the module takes from others.
     if is_searched or "*" in words:
         return outline_of(tree, search)

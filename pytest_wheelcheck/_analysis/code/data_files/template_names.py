@@ -17,9 +17,9 @@ _RENDERERS = frozenset(
 )
 # A variable or a keyword holds a template if its name, in lower case, has one of these endings.
 _TEMPLATE_ENDINGS = ("template", "template_name", "template_file", "css_path")
-# Only the statements that match one of these patterns are looked at.
-_TEMPLATE_PATTERNS = ("emplate", "TEMPLATE", "render", "inclusion_tag", "css_path", "CSS_PATH")
-_STATIC_FILE_PATTERNS = (r"Media\s*\(", r"static\s*\(")
+# Only the statements that match one of these patterns, or that name a renderer, are searched for templates.
+_TEMPLATE_PATTERNS = ("emplate", "TEMPLATE", "css_path", "CSS_PATH")
+_STATIC_FILE_FUNCTIONS = ("Media", "static")
 
 
 class NamedFile(NamedTuple):
@@ -31,7 +31,7 @@ class NamedFile(NamedTuple):
 
 def templates_of(search: TextSearch) -> Iterator[NamedFile]:
     """Yield the literals that a module renders, or gives to a variable or keyword with a name like `template_name`."""
-    for node, guard, _ in search.nodes_near(*_TEMPLATE_PATTERNS):
+    for node, guard, _ in search.nodes_near(*_TEMPLATE_PATTERNS, words=_RENDERERS):
         for value in _template_values(node):
             name = _literal_text(value)
             if "." in name and not guard.never_runs:
@@ -67,13 +67,13 @@ def _literal_text(node: ast.expr) -> str:
 
 def static_files_of(search: TextSearch) -> Iterator[NamedFile]:
     """Yield the paths in a Django form's class `Media`, and in the calls of `Media` and `static`."""
-    if any(definition.name == "Media" for definition, _, _ in search.guards.of_kind(ast.ClassDef)):
+    if "Media" in search.words:
         for node, guard, scope in search.guards.statements:
             is_in_media = isinstance(scope, ast.ClassDef) and scope.name == "Media"
             if is_in_media and isinstance(node, (ast.Assign, ast.AnnAssign)) and not guard.never_runs:
                 yield from _literal_paths(node.value)
-    for call, guard, _ in search.nodes_near(*_STATIC_FILE_PATTERNS):
-        if isinstance(call, ast.Call) and last_name(call.func) in ("Media", "static") and not guard.never_runs:
+    for call, guard, _ in search.nodes_near(words=_STATIC_FILE_FUNCTIONS):
+        if isinstance(call, ast.Call) and last_name(call.func) in _STATIC_FILE_FUNCTIONS and not guard.never_runs:
             for argument in arguments_of(call):
                 yield from _literal_paths(argument)
 

@@ -13,6 +13,8 @@ from ..parsing.names import is_top_level
 from ..parsing.nodes import arguments_of, module_as_written
 from ..parsing.statement_filter import TextSearch
 
+_IMPORT_FUNCTIONS = ("import_module", "__import__")
+
 
 class Import(NamedTuple):
     """One module that a statement imports.
@@ -61,7 +63,7 @@ def import_statements(guards: Guards, lazy_lines: Collection[int] = ()) -> Itera
 
 def import_calls(search: TextSearch) -> Iterator[Import]:
     """Yield what calls such as `import_module("a")` import, if the name is a literal or starts with one."""
-    for call, guard, _ in search.nodes_near(r"import_module\(", r"__import__\("):
+    for call, guard, _ in search.nodes_near(words=_IMPORT_FUNCTIONS):
         if not isinstance(call, ast.Call):
             continue
         if module := _imported_by(call):
@@ -82,7 +84,7 @@ def references_of(search: TextSearch) -> Iterator[Import]:
 
 def _imported_by(call: ast.Call) -> str | None:
     """Return the module that a call of `import_module` or `__import__` is certain to import."""
-    if last_name(call.func) not in ("import_module", "__import__"):
+    if last_name(call.func) not in _IMPORT_FUNCTIONS:
         return None
     match arguments_of(call):
         case [first]:

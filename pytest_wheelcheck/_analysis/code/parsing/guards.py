@@ -136,6 +136,11 @@ class Guards:
     def functions(self) -> Sequence[tuple[FunctionNode, Guard, Scope]]:
         return self.of_kind(ast.FunctionDef, ast.AsyncFunctionDef)
 
+    @property
+    def definitions(self) -> Sequence[tuple[FunctionNode | ast.ClassDef, Guard, Scope]]:
+        """The functions, and then the classes."""
+        return [*self.functions, *self.of_kind(ast.ClassDef)]
+
     @cached_property
     def postpones_annotations(self) -> bool:
         return "__future__.annotations" in self.conditions.origins.values()

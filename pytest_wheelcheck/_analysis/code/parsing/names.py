@@ -22,12 +22,12 @@ VERSION = "__version__"
 # The names that `__version__` is commonly taken from.
 _VERSION_NAMES = frozenset([VERSION, "__VERSION__", "version", "VERSION", "_version", "_VERSION"])
 
-# `_DynamicFeatures` looks only at the statements that match one of these patterns.
-_DYNAMIC_PATTERNS = (
-    *(r"globals\(", r"locals\(", r"vars\(", r"exec[ (]", r"modules\b", "__name__(?<!\\.__name__)\\s*,", "__path__"),
-    *("meta_path", "declare_namespace", "_getframe", "currentframe", r"sys\.path", "addsitedir", "global_enum"),
-    *("current_module", ":="),
+# `_DynamicFeatures` looks only at the statements that have one of these words or match one of these patterns.
+_DYNAMIC_WORDS = (
+    *("globals", "locals", "vars", "exec", "modules", "__path__", "meta_path", "declare_namespace", "_getframe"),
+    *("currentframe", "addsitedir", "global_enum"),
 )
+_DYNAMIC_PATTERNS = (r"__name__(?<!\.__name__)\s*,", r"sys\.path", "current_module", ":=")
 _CHANGING_METHODS = ("append", "insert", "extend", "update", "setdefault", "__setitem__")
 # These callables take `__name__` only to find the module's folder, so they add no names to the module.
 _FOLDER_FINDERS = ("Flask", "Blueprint", "resource_filename", "resource_string", "get_data")
@@ -71,7 +71,7 @@ def namespace_of(search: TextSearch) -> Namespace:
             rebound.add(name)
         names.setdefault(name, line)
     features = _DynamicFeatures(search.guards)
-    for node, guard, statement in search.nodes_near(*_DYNAMIC_PATTERNS):
+    for node, guard, statement in search.nodes_near(*_DYNAMIC_PATTERNS, words=_DYNAMIC_WORDS):
         features.look_at(node, guard)
         if isinstance(node, ast.NamedExpr) and is_top_level(statement.scope, statement.guard):
             names.setdefault(node.target.id, node.lineno)

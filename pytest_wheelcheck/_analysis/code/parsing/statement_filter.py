@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import string
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -15,6 +16,8 @@ from .guards import Guard, Guarded, Guards
 _WITHOUT_CODE = re.compile(r"""#[^#"'{}\n]*$""", re.MULTILINE)
 # Compiled patterns are cached here, since a lookup in `re`'s own cache takes longer than searching a small module.
 _compiled = lru_cache(maxsize=2048)(re.compile)
+_PUNCTUATION = string.punctuation.replace("_", "").encode()
+_PUNCTUATION_TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
 
 class TextSearch:
@@ -36,13 +39,22 @@ class TextSearch:
         self.text = _WITHOUT_CODE.sub("", "\n".join(map(str.lstrip, lines)))
         self.guards = guards
 
-    def nodes_near(self, *patterns: str) -> Iterator[tuple[ast.AST, Guard, Guarded]]:
-        """Yield every node of the statements whose lines match a pattern, with the node's guard and its statement.
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every name in `text`, and the words of its strings. A lookup here spares a search of the whole text."""
+        # Bytes are translated much faster than text that is not all ASCII.
+        spaced = self.text.encode(errors="replace").translate(_PUNCTUATION_TO_SPACES).decode()
+        return frozenset(spaced.split())
 
-        A pattern that starts with plain text is the fastest.
+    def nodes_near(self, *patterns: str, words: Iterable[str] = ()) -> Iterator[tuple[ast.AST, Guard, Guarded]]:
+        """Yield every node of the statements whose lines match a pattern or have one of `words`.
+
+        Each node comes with its guard and its statement. A word is the fastest to look for, and next is a pattern that
+        starts with plain text.
         """
+        word_patterns = [rf"{word}\b" for word in self.words.intersection(words)]
         offsets = []
-        for pattern in patterns:
+        for pattern in (*patterns, *word_patterns):
             for match in _compiled(pattern).finditer(self.text):
                 offsets.append(match.start())
         for statement in self._statements_on(self._lines_at(offsets)):
@@ -92,7 +104,7 @@ class TextSearch:
     def _first_lines(self) -> list[int]:
         """The first line of each statement. A definition starts at its first decorator."""
         decorator_lines: dict[ast.stmt, int] = {}
-        for definition, _, _ in (*self.guards.functions, *self.guards.of_kind(ast.ClassDef)):
+        for definition, _, _ in self.guards.definitions:
             if definition.decorator_list:
                 decorator_lines[definition] = definition.decorator_list[0].lineno
         return [decorator_lines.get(node, node.lineno) for node, _, _ in self.guards.statements]

@@ -138,7 +138,7 @@ class ForwardReferences:
     @cached_property
     def _type_parameters(self) -> set[str]:
         names: set[str] = set()
-        for definition, _, _ in self._guards.of_kind(*_DEFINITIONS):
+        for definition, _, _ in self._guards.definitions:
             for parameter in getattr(definition, "type_params", ()):
                 names.add(parameter.name)
         return names

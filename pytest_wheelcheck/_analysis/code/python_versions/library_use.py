@@ -82,13 +82,13 @@ def needs_of_imports(imports: tuple[Import, ...]) -> Iterator[VersionNeed]:
 
 def needs_of_uses(search: TextSearch, origins: dict[str, str]) -> list[VersionNeed]:
     """Return the needs of the attributes, builtins and keyword arguments that a module uses."""
-    builtins = {name for name in _changed_builtins() if name in search.text}
-    builtins.difference_update(search.guards.conditions.origins)  # An import of the same name hides a builtin.
+    imported = search.guards.conditions.origins
+    builtins = (search.words & _changed_builtins()).difference(imported)  # An import of the same name hides a builtin.
     origins = origins | {name: _BUILTINS + name for name in builtins}
     needs: list[tuple[str, VersionNeed]] = []
     provided: set[str] = set()
     unevaluated: set[ast.AST] = set()
-    for node, guard, statement in search.nodes_near(*_patterns_to_find(search.text, origins)):
+    for node, guard, statement in search.nodes_near(words=_words_to_find(search, origins)):
         if type(node) is ast.Constant:
             continue
         provided.update(_provided_by(node))
@@ -100,7 +100,7 @@ def needs_of_uses(search: TextSearch, origins: dict[str, str]) -> list[VersionNe
         for use in _uses(node, origins):
             for need in use.need.under(guard, [use.error]):
                 needs.append((use.word, need))
-    if "import *" in search.text:  # A star import may provide a backport of any builtin.
+    if "*" in imported:  # A star import may provide a backport of any builtin.
         provided.update(builtins)
     return [need for word, need in needs if word not in provided]
 
@@ -110,18 +110,18 @@ def _is_local_annotation(node: ast.AST, statement: Guarded) -> bool:
     return isinstance(node, ast.AnnAssign) and not isinstance(statement.scope, (ast.Module, ast.ClassDef))
 
 
-def _patterns_to_find(text: str, origins: dict[str, str]) -> set[str]:
-    """Return regular expressions that find the module's uses of version-dependent standard library names.
+def _words_to_find(search: TextSearch, origins: dict[str, str]) -> set[str]:
+    """Return the words that mark the module's uses of version-dependent standard library names.
 
-    Each matches the last part of one name. If the text has `itertools.batched`, the pattern matches the word 'batched'.
+    Each is the last part of one name. If the text has `itertools.batched`, the word is 'batched'.
     """
-    words = {name for name in _METHODS if name in text}
+    words = set(_METHODS)
     for alias, origin in origins.items():
         names = [origin]
         if origin in _changed_modules():
-            names += [origin + attributes for attributes in _attributes_after(alias, text)]
+            names += [origin + attributes for attributes in _attributes_after(alias, search.text)]
         for name in names:
-            if _may_get_changed_keyword(name, text):
+            if _may_get_changed_keyword(name, search):
                 words.add(alias if name == origin else name.rpartition(".")[2])
             for change in (change_of(name, library().added), change_of(name, library().removed)):
                 if not change:
@@ -131,7 +131,7 @@ def _patterns_to_find(text: str, origins: dict[str, str]) -> set[str]:
                 is_below_the_import = len(change.name) > len(origin)
                 if is_below_the_import or origin.startswith(_BUILTINS):
                     words.add(change.name.rpartition(".")[2])
-    return {rf"{word}\b" for word in words}
+    return words
 
 
 def _attributes_after(alias: str, text: str) -> set[str]:
@@ -148,10 +148,10 @@ def _attributes_after(alias: str, text: str) -> set[str]:
     return chains
 
 
-def _may_get_changed_keyword(function: str, text: str) -> bool:
+def _may_get_changed_keyword(function: str, search: TextSearch) -> bool:
     """Return whether the text has `keyword=` for a keyword argument that a function gained or lost."""
     keywords = [*library().keywords.get(function, ()), *library().removed_keywords.get(function, ())]
-    return any(re.search(rf"{keyword}[\s\\]*=", text) for keyword in keywords if keyword in text)
+    return any(re.search(rf"{keyword}[\s\\]*=", search.text) for keyword in search.words.intersection(keywords))
 
 
 def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[_VersionedUse]:

@@ -10,6 +10,7 @@ import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ..parsing.guards import Guards
 from ..parsing.statement_filter import TextSearch
 from .version_requirement import VersionNeed
 
@@ -17,8 +18,6 @@ LAZY_IMPORT = "`lazy import`"
 
 _PARSES_PEP_701 = sys.version_info >= (3, 12)
 _PEP_701_F_STRING = "an f-string with its own quotes, a backslash or a line break in its braces"
-# Apart from the expressions in them, these statements have the same syntax in every version.
-_UNCHANGED_STATEMENTS = frozenset([ast.Assign, ast.If, ast.AugAssign, ast.Raise, ast.Continue, ast.Break, ast.Pass])
 _POSITIONAL_ONLY_LAMBDA = "lambda [^:]*/"
 _STAR_IN_A_SUBSCRIPT = r"\[\s*\*"
 _STAR_IN_AN_ANNOTATION = r":[ ]*\*"
@@ -33,9 +32,10 @@ _POSSIBLE_PEP_701_FIELD = r"""\{[^{}\n]*(?:["'\\#]|\n)"""
 
 def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
     """Yield a `VersionNeed` for each use of syntax that older versions of Python 3 cannot compile."""
-    for statement, _, _ in search.guards.statements:
-        if _may_be_new(statement):
-            yield from _of_statement(statement, search)
+    yield from _of_definitions(search.guards)
+    yield from _of_imports(search.guards)
+    yield from _of_brackets(search)
+    yield from _of_new_statements(search.guards)
     for expression, _, _ in search.nodes_near(*_expression_patterns(search.text)):
         yield from _of_expression(expression, search)
 
@@ -55,46 +55,59 @@ def _expression_patterns(text: str) -> list[str]:
     return patterns
 
 
-def _may_be_new(node: ast.stmt) -> bool:
-    """Return whether a statement may use newer syntax, apart from its expressions. This saves time, as most cannot."""
-    if type(node) is ast.Return or type(node) is ast.Expr:
-        return type(node.value) in (ast.Tuple, ast.Yield)
-    return type(node) not in _UNCHANGED_STATEMENTS
+def _of_definitions(guards: Guards) -> Iterator[VersionNeed]:
+    """Yield a `VersionNeed` for each newer form of syntax in the head of a function or a class."""
+    for node, _, _ in guards.definitions:
+        if not isinstance(node, ast.ClassDef) and node.args.posonlyargs:
+            yield VersionNeed("a positional-only parameter", node.lineno, (3, 8))
+        if not all(map(_is_plain_decorator, node.decorator_list)):
+            yield VersionNeed("an expression as a decorator", node.lineno, (3, 9))
+        if getattr(node, "type_params", None):  # The running Python may lack this field.
+            yield _type_default_need(node) or VersionNeed("a list of type parameters", node.lineno, (3, 12))
 
 
-def _of_statement(node: ast.stmt, search: TextSearch) -> Iterator[VersionNeed]:
-    """Yield a `VersionNeed` for each newer form of syntax in a statement itself, apart from its expressions."""
-    # The running Python may lack the newer nodes and fields, so they are matched by name or read with `getattr`.
-    line = node.lineno
-    match node:
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            if not isinstance(node, ast.ClassDef) and node.args.posonlyargs:
-                yield VersionNeed("a positional-only parameter", line, (3, 8))
-            if not all(map(_is_plain_decorator, node.decorator_list)):
-                yield VersionNeed("an expression as a decorator", line, (3, 9))
-            if getattr(node, "type_params", None):
-                yield _type_default_need(node) or VersionNeed("a list of type parameters", line, (3, 12))
-        case ast.Import() | ast.ImportFrom():
-            if getattr(node, "is_lazy", False):
-                yield VersionNeed(LAZY_IMPORT, line, (3, 15))
-            elif getattr(node, "module", "") == "__future__" and _imports_name(node, "annotations"):
-                yield VersionNeed("`from __future__ import annotations`", line, (3, 7))
-        case ast.Return(value) | ast.Expr(ast.Yield(value)) if _is_bare_unpacking(value, search):
-            yield VersionNeed("`return` or `yield` of `*values` without brackets", line, (3, 8))
-        case ast.For(iter=values) if _is_bare_unpacking(values, search):
-            yield VersionNeed("`for` over `*values` without brackets", line, (3, 9))
-        case ast.With() | ast.AsyncWith() if _has_bracketed_items(node, search):
-            yield VersionNeed("`with (a as b, ...)` in brackets", line, (3, 9))
-        case ast.Match():
-            yield VersionNeed("a `match` statement", line, (3, 10))
-        case _ if type(node).__name__ == "TryStar":
-            yield VersionNeed("`except*`", node.handlers[0].lineno, (3, 11))  # type: ignore[attr-defined]
-        case ast.Try(handlers=handlers):
-            for handler in handlers:
+def _of_imports(guards: Guards) -> Iterator[VersionNeed]:
+    for node, _, _ in guards.imports:
+        if getattr(node, "is_lazy", False):
+            yield VersionNeed(LAZY_IMPORT, node.lineno, (3, 15))
+        elif getattr(node, "module", "") == "__future__" and _imports_name(node, "annotations"):
+            yield VersionNeed("`from __future__ import annotations`", node.lineno, (3, 7))
+
+
+def _of_brackets(search: TextSearch) -> Iterator[VersionNeed]:
+    """Yield a `VersionNeed` for each statement that lacks brackets which older versions need, or has newer ones."""
+    guards = search.guards
+    bare_result = "`return` or `yield` of `*values` without brackets"
+    for return_statement, _, _ in guards.of_kind(ast.Return):
+        if _is_bare_unpacking(return_statement.value, search):
+            yield VersionNeed(bare_result, return_statement.lineno, (3, 8))
+    for expression, _, _ in guards.of_kind(ast.Expr):
+        if type(expression.value) is ast.Yield and _is_bare_unpacking(expression.value.value, search):
+            yield VersionNeed(bare_result, expression.lineno, (3, 8))
+    for loop, _, _ in guards.of_kind(ast.For):
+        if _is_bare_unpacking(loop.iter, search):
+            yield VersionNeed("`for` over `*values` without brackets", loop.lineno, (3, 9))
+    with_kinds: list[type[ast.With | ast.AsyncWith]] = [ast.With, ast.AsyncWith]
+    for with_statement, _, _ in guards.of_kind(*with_kinds):
+        if _has_bracketed_items(with_statement, search):
+            yield VersionNeed("`with (a as b, ...)` in brackets", with_statement.lineno, (3, 9))
+    if sys.version_info >= (3, 14):
+        for try_statement, _, _ in guards.of_kind(ast.Try):
+            for handler in try_statement.handlers:
                 if isinstance(handler.type, ast.Tuple) and _is_bare(handler.type, search):
                     yield VersionNeed("`except A, B` without brackets", handler.lineno, (3, 14))
-        case _ if type(node).__name__ == "TypeAlias":
-            yield _type_default_need(node) or VersionNeed("a `type` statement", line, (3, 12))
+
+
+def _of_new_statements(guards: Guards) -> Iterator[VersionNeed]:
+    """Yield a `VersionNeed` for each statement of a kind that older versions lack."""
+    for match_statement, _, _ in guards.of_kind(ast.Match):
+        yield VersionNeed("a `match` statement", match_statement.lineno, (3, 10))
+    if sys.version_info >= (3, 11):
+        for try_statement, _, _ in guards.of_kind(ast.TryStar):
+            yield VersionNeed("`except*`", try_statement.handlers[0].lineno, (3, 11))
+    if sys.version_info >= (3, 12):
+        for alias, _, _ in guards.of_kind(ast.TypeAlias):
+            yield _type_default_need(alias) or VersionNeed("a `type` statement", alias.lineno, (3, 12))
 
 
 def _of_expression(node: ast.AST, search: TextSearch) -> Iterator[VersionNeed]:
