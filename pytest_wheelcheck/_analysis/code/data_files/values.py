@@ -19,6 +19,9 @@ MOST_ALTERNATIVES = 64
 _LONGEST_PATH = 400
 _DEEPEST_NESTING = 3
 
+# Values are hashed very often, and a NamedTuple is the fastest at that. The classes with one field are dataclasses,
+# since a NamedTuple equals any other with the same fields: `WheelPath("a")` would equal `DottedName("a")`.
+
 
 @dataclass(frozen=True)
 class WheelPath:
@@ -27,8 +30,7 @@ class WheelPath:
     path: str
 
 
-@dataclass(frozen=True)
-class Items:
+class Items(NamedTuple):
     """A tuple, a list, a set or a dictionary.
 
     keys: for a dictionary, the key of each of `values`.
@@ -47,8 +49,7 @@ class DottedName:
     dotted: str
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(NamedTuple):
     """One of the wheel's classes, or an object of it. `arguments` are what the object's __init__ was given."""
 
     module: str
@@ -57,8 +58,7 @@ class Instance:
     is_class: bool = False
 
 
-@dataclass(frozen=True)
-class OwnFunction:
+class OwnFunction(NamedTuple):
     """One of the wheel's functions. If it is a method, `receiver` is the object that it is called on."""
 
     module: str
@@ -80,8 +80,7 @@ class FlaskApp:
     static_folder: WheelPath
 
 
-@dataclass(frozen=True)
-class Truth:
+class Truth(NamedTuple):
     """The result of a condition once the wheel is installed, and the absent files that it depends on.
 
     holds: True or False, or None if the result depends on more than the wheel's contents.
@@ -143,7 +142,9 @@ def any_of(alternatives: Iterable[Alternative]) -> Value:
 
     The alternatives past the limit are replaced by a single one that is `OMITTED`.
     """
-    distinct = tuple(dict.fromkeys(alternatives))
+    distinct = tuple(alternatives)
+    if len(distinct) > 1:
+        distinct = tuple(dict.fromkeys(distinct))
     if len(distinct) <= MOST_ALTERNATIVES + 1:
         return distinct or ANYTHING
     kept, omitted = distinct[:MOST_ALTERNATIVES], distinct[MOST_ALTERNATIVES:]

@@ -119,14 +119,17 @@ class Conditions:
         followed = set()
         for node in queue:
             if type(node) is ast.Name:
-                if node.lineno in self._parameter_lines.get(node.id, ()):
+                name = node.id
+                if name in self._parameter_lines and node.lineno in self._parameter_lines[name]:
                     continue  # This name is a parameter, so it says nothing about the environment.
-                topics |= _topics_of_name(node.id, self.origins.get(node.id, node.id))
-                if self._is_a_switch(node.id):
-                    topics.add("environment")
-                if (value := self._flags.get(node.id)) and node.id not in followed:
-                    followed.add(node.id)
-                    queue.append(value)
+                topics |= _topics_of_name(name, self.origins.get(name, name))
+                if name in self._flags and name not in followed:
+                    followed.add(name)
+                    if value := self._flags[name]:
+                        queue.append(value)
+                    else:
+                        # The global is set in several places, as `HAS_YAML` is around a `try: import yaml`.
+                        topics.add("environment")
             elif type(node) is ast.Constant:
                 if node.value == "__main__":
                     topics.add("main")
@@ -138,15 +141,13 @@ class Conditions:
                 if any(map(_is_version_tuple, node.comparators)):
                     topics.add("version")
                 queue += [node.left, *node.comparators]
+            elif type(node) is ast.Call:  # This is a usual case, and `parts_of` is slower.
+                queue += [node.func, *node.args, *node.keywords]
             else:
                 queue += parts_of(node)
         if "python" in topics:
             topics.discard("version")  # The version in the test is Python's, and not a library's.
         return topics
-
-    def _is_a_switch(self, name: str) -> bool:
-        """Return whether a global is set in several places, as `HAS_YAML` is around a `try: import yaml`."""
-        return name in self._flags and self._flags[name] is None
 
     def truth(self, node: ast.expr, python: Python, depth: int = 0) -> bool | None:
         """Return whether a test holds in an imported module on this Python, or None if it depends on anything else.

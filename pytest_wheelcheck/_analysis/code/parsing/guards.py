@@ -132,7 +132,7 @@ class Guards:
     def imports(self) -> Sequence[tuple[ast.Import | ast.ImportFrom, Guard, Scope]]:
         return self.of_kind(ast.Import, ast.ImportFrom)
 
-    @property
+    @cached_property
     def functions(self) -> Sequence[tuple[FunctionNode, Guard, Scope]]:
         return self.of_kind(ast.FunctionDef, ast.AsyncFunctionDef)
 

@@ -83,32 +83,30 @@ class TextSearch:
 
     def _statements_on(self, lines: Iterable[int]) -> list[Guarded]:
         """Return the statements that these lines belong to, each once, in source order."""
+        statements = self.guards.statements
         indexes = set()
         for line in lines:
             # Take the last statement that starts on or before the line, and any that share the line, as in `a; b`.
-            index = bisect_right(self._first_lines, line) - 1
+            index = bisect_right(statements, line, key=_first_line) - 1
             while index >= 0 and index not in indexes:
                 indexes.add(index)
-                if self._first_lines[index] < line:
+                if _first_line(statements[index]) < line:
                     break
                 index -= 1
-                if index >= 0 and not self._starts_or_ends_on(index, line):
+                if index >= 0 and not _starts_or_ends_on(statements[index], line):
                     break
-        return [self.guards.statements[index] for index in sorted(indexes)]
-
-    def _starts_or_ends_on(self, index: int, line: int) -> bool:
-        node = self.guards.statements[index].node
-        return self._first_lines[index] == line or node.end_lineno == line
-
-    @cached_property
-    def _first_lines(self) -> list[int]:
-        """The first line of each statement. A definition starts at its first decorator."""
-        decorator_lines: dict[ast.stmt, int] = {}
-        for definition, _, _ in self.guards.definitions:
-            if definition.decorator_list:
-                decorator_lines[definition] = definition.decorator_list[0].lineno
-        return [decorator_lines.get(node, node.lineno) for node, _, _ in self.guards.statements]
+        return [statements[index] for index in sorted(indexes)]
 
     @cached_property
     def _encoded_lines(self) -> list[bytes]:
         return self._written.encode(errors="replace").split(b"\n")
+
+
+def _first_line(statement: Guarded) -> int:
+    """Return the line on which a statement starts. A definition starts at its first decorator."""
+    decorators: list[ast.expr] = getattr(statement.node, "decorator_list", [])
+    return decorators[0].lineno if decorators else statement.node.lineno
+
+
+def _starts_or_ends_on(statement: Guarded, line: int) -> bool:
+    return line in (_first_line(statement), statement.node.end_lineno)
