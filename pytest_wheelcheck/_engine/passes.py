@@ -128,7 +128,9 @@ def _signature(status: os.stat_result) -> tuple[int, ...]:
 def _installation_signature() -> object:
     """Return a value that changes with Python's version, wheelcheck's own files, and what site-packages holds."""
     paths = []
-    for folder, _, names in os.walk(Path(__file__).parents[1]):
+    for folder, subfolders, names in os.walk(Path(__file__).parents[1]):
+        if "__pycache__" in subfolders:
+            subfolders.remove("__pycache__")
         paths += [f"{folder}/{name}" for name in names if name.endswith((".py", ".json", ".txt"))]
     for entry in sys.path:
         path = Path(entry)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..._wheel.layout import is_extension, is_mypyc_helper
@@ -28,6 +28,12 @@ class StubFault(NamedTuple):
     line: int
     reason: str = ""
     lost: str = ""
+
+
+@lru_cache(maxsize=1)
+def stubs_of(program: Program) -> Stubs:
+    """Return the `Stubs` that all the rules on one wheel share."""
+    return Stubs(program)
 
 
 class Stubs:

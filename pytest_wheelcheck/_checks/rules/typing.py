@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..._analysis import py_typed
 from ..._analysis.code.program import program_of
-from ..._analysis.code.stubs import StubFault, Stubs
+from ..._analysis.code.stubs import StubFault, Stubs, stubs_of
 from ..._analysis.top_level import stray_folders
 from ..._edits.wanted_change import SHIP, ship
 from ..._finding import Clues, Location, Severity
@@ -105,7 +105,7 @@ def stub_package_invalid(evidence: Evidence) -> Iterator[Problem]:
     fix="correct the stub, or ship what it imports",
 )
 def stub_broken(evidence: Evidence) -> Iterator[Problem]:
-    stubs = Stubs(program_of(evidence.wheel))
+    stubs = stubs_of(program_of(evidence.wheel))
     importers: dict[str, list[StubFault]] = {}
     for fault in stubs.faults():
         if fault.lost:
@@ -142,5 +142,5 @@ def _severity_of(stubs: Stubs, faults: list[StubFault]) -> Severity:
     fix="write a stub beside the extension, and ship it as package data",
 )
 def extension_without_stub(evidence: Evidence) -> Iterator[Problem]:
-    path_by_module = Stubs(program_of(evidence.wheel)).extensions_without_stub()
+    path_by_module = stubs_of(program_of(evidence.wheel)).extensions_without_stub()
     yield from about(path_by_module.values(), "in a typed package, but without a stub", subjects=sorted(path_by_module))
