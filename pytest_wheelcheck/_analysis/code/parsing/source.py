@@ -60,12 +60,10 @@ def parse(source: bytes) -> Parsed:
 def parse_as_far_as_imports(source: bytes) -> Parsed:
     """Parse a module up to the first definition after its last import, and only check the syntax of the rest."""
     definition = _TOP_LEVEL_DEFINITION.search(source, max(source.rfind(b"import"), 0))
-    # The syntax check covers the whole file, and the part before the definition is then parsed again. That is faster
-    # than one full parse only if this part is short.
-    if definition and definition.start() < len(source) // 4 and _is_surely_valid(source):
+    if definition and not has_too_many_tokens(source):
         beginning = parse(source[: definition.start()])
-        # If the first part does not parse, the file was cut inside a string or brackets, and is parsed whole.
-        if not beginning.unread:
+        # If either part fails, the file is parsed whole. It may have been cut inside a string or brackets.
+        if not beginning.unread and _is_surely_valid(source[definition.start() :]):
             return beginning
     return parse(source)
 
@@ -75,8 +73,6 @@ def _is_surely_valid(source: bytes) -> bool:
 
     `symtable` also rejects some code that `ast.parse` accepts, so a module for which this is False may still parse.
     """
-    if has_too_many_tokens(source):
-        return False
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
