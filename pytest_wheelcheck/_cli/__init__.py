@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import argparse
-import atexit
 import errno
-import gc
 import io
 import os
 import sys
@@ -17,6 +15,7 @@ from typing import NoReturn, TextIO
 
 from .._engine.request import IS_EMPTY
 from .._errors import BuildFailed, WheelcheckError
+from .._memory import tune_for_parsing
 from .._report.terminal import width_of, wrapped
 from .._secrets import without_secrets
 from .._signals import Terminated, termination_as_interrupt
@@ -50,10 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     encoding = "utf-8" if sys.platform == "win32" else None
     _reconfigure([sys.stdout, sys.stderr], encoding)
     if argv is None:
-        # The process runs only this command. A check makes almost no reference cycles, so frequent garbage
-        # collections, and the last one at exit, would only cost time.
-        gc.set_threshold(1_000_000)
-        atexit.register(gc.freeze)
+        tune_for_parsing()  # The process runs only this command.
     try:
         with termination_as_interrupt():
             return _run(words)

@@ -6,7 +6,6 @@ to deliver a summary, the main process makes that summary when it is needed.
 
 from __future__ import annotations
 
-import gc
 import hashlib
 import json
 import subprocess
@@ -16,6 +15,7 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from ..._memory import tune_for_parsing
 from ..._wheel.archive import Archive
 from ..._wheel.cores import cores_for
 from .store import line_of
@@ -60,7 +60,7 @@ def _run_workers(wheel: Path, shares: dict[Path, list[str]]) -> None:
 
 def _work(wheel: Path, share: Path) -> None:
     """Summarise the modules that the job file `share` lists, and write one line for each to a '.out' file."""
-    gc.set_threshold(1_000_000)  # A syntax tree has many objects and no cycles, so collecting would waste time.
+    tune_for_parsing()
     archive = Archive(wheel)
     with share.with_suffix(".out").open("w", encoding="ascii") as lines:
         for path in json.loads(share.read_bytes()):
