@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ..._wheel.wheelfile import WheelFile
-from .data_files.outline import FileCode
+from .data_files.outline import Outline
 from .parsing.source import Parsed, Unread, parse
 from .store import SummaryStore
 from .summary import ModuleSummary, SummaryKind
@@ -38,10 +38,9 @@ class SourceReader:
         """Return a file's summary, without reading the rest of the wheel."""
         return self._summary(path, digest=b"", kind="module")
 
-    def outline(self, path: str) -> FileCode | None:
-        """Return the code whose outline a module's summary deferred, or None if memory or stack runs out."""
-        summary = self.summary_of_scanned(path, "outline")
-        return None if summary.unread else summary.files
+    def outline(self, path: str) -> Outline | None:
+        """Return the outline of a module whose summary has none, or None if memory or stack runs out."""
+        return self.summary_of_scanned(path, "outline").outline
 
     def parse(self, source: bytes) -> Parsed:
         """Parse a module afresh, for an analysis that needs more than its summary."""

@@ -1,7 +1,8 @@
 """Converts typed records to JSON values, and back.
 
 The supported types are str, int, bool, None, Literal, `X | None`, tuples, frozensets, dicts with str keys, and
-NamedTuples of all these. A NamedTuple may refer to itself.
+NamedTuples of all these. A NamedTuple may refer to itself. Lists are supported too, but must not hold a frozenset at
+any depth: they are left as they are for `json` to write, which is much faster for a long table.
 """
 
 from __future__ import annotations
@@ -14,11 +15,12 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 Loader = Callable[[Any], Any]
 
 _SCALARS = frozenset([str, int, bool, NoneType])
+_WRITTEN_AS_THEY_ARE = _SCALARS | {list}
 
 
 def dump(value: Any) -> Any:
-    """Return a value as JSON data. A NamedTuple becomes a list, without the trailing fields that have their default."""
-    if type(value) in _SCALARS:
+    """Return data for `json`. A NamedTuple becomes a list, without the trailing fields that have their default."""
+    if type(value) in _WRITTEN_AS_THEY_ARE:
         return value
     if isinstance(value, dict):
         return {key: dump(item) for key, item in value.items()}
@@ -29,14 +31,14 @@ def dump(value: Any) -> Any:
                 break
             items.pop()
     for index, item in enumerate(items):
-        if type(item) not in _SCALARS:
+        if type(item) not in _WRITTEN_AS_THEY_ARE:
             items[index] = dump(item)
     return items
 
 
 @cache
 def loader(kind: Any) -> Loader:
-    """Return a function that turns the result of `dump` back into a value of this type."""
+    """Return a function that turns the decoded JSON into a value of this type."""
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in _SCALARS or origin is Literal:
         return _unchanged
@@ -45,7 +47,7 @@ def loader(kind: Any) -> Loader:
         return lambda data: None if data is None else load_present(data)
     if origin is dict:
         return _dict_loader(loader(arguments[1]))
-    if origin is frozenset or (origin is tuple and arguments[-1] is ...):
+    if origin in (frozenset, list) or (origin is tuple and arguments[-1] is ...):
         return _collection_loader(origin, loader(arguments[0]))
     if origin is tuple:
         return _fixed_tuple_loader(list(map(loader, arguments)))

@@ -22,6 +22,7 @@ from . import serialization
 from .summary import ModuleSummary, SummaryKind, summarise
 
 _FILE = "summaries.txt"
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 # Besides the summaries that this run used, the cache file keeps the most recent unused ones, which other wheels of the
 # project may need. It keeps up to twice as many unused summaries as used ones, or up to 200 if that is more.
 _UNUSED_PER_USED = 2
@@ -30,7 +31,7 @@ _LOWEST_UNUSED_LIMIT = 200
 
 def line_of(digest: str, kind: SummaryKind, summary: ModuleSummary) -> str:
     """Return a summary as a line of the cache file, without the line break."""
-    return f"{_key_of(digest, kind)} {json.dumps(serialization.dump(summary), separators=(',', ':'))}"
+    return f"{_key_of(digest, kind)} {_JSON.encode(serialization.dump(summary))}"
 
 
 def _key_of(digest: str, kind: SummaryKind) -> str:

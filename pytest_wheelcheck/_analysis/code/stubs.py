@@ -167,8 +167,7 @@ class Stubs:
         # The short summary of a stub lists only its imports. To get the names that it defines, the stub is summarised
         # again as an ordinary module.
         summary = self._program.reader.summary_of_scanned(self._stubs[package].path)
-        has_no_tree = summary.unread is not None and summary.unread.cause != "statement"
-        return has_no_tree or name in summary.namespace.names or "__getattr__" in summary.namespace.names
+        return not summary.was_parsed or name in summary.namespace.names or "__getattr__" in summary.namespace.names
 
     def _may_be_too_new(self, stub: Module) -> bool:
         """Return whether a stub has type parameters that a type checker reads, but the running Python may not."""

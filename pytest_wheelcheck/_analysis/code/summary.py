@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from .data_files.deferral import file_code_of
 from .data_files.module_outline import outline_of
-from .data_files.outline import FileCode
+from .data_files.outline import Outline
+from .data_files.path_words import PathWords, path_words_of
 from .data_files.template_names import NamedFile, static_files_of, templates_of
 from .imports.statements import Import, import_calls, import_statements, references_of
 from .parsing.guards import FirstChoices, Guards
@@ -20,9 +20,9 @@ from .version_lookups import Lookup, lookups_of
 
 # Which fields of a summary are filled in, besides `unread`.
 SummaryKind = Literal[
-    "module",  # All of them, though `files` may be deferred.
+    "module",  # All of them, but `outline` only if it is likely to be needed.
     "stub",  # Only `imports`. A stub is never run, so little else about it matters.
-    "outline",  # Only `files`, for a module whose own summary deferred it.
+    "outline",  # Only `outline`.
 ]
 
 
@@ -44,7 +44,8 @@ class ModuleSummary(NamedTuple):
     references: tuple[Import, ...] = ()
     unread: Unread | None = None
     # The parts of the module's code that deal with file paths, from which `data_files` finds the files that it needs.
-    files: FileCode = FileCode()
+    outline: Outline | None = None
+    path_words: PathWords = PathWords()
     # The templates and the static files that the module asks a framework for.
     templates: tuple[NamedFile, ...] = ()
     static_files: tuple[NamedFile, ...] = ()
@@ -52,6 +53,11 @@ class ModuleSummary(NamedTuple):
     lookups: tuple[Lookup, ...] = ()
     # The imports of the `try` blocks that `Guard.failed_try` refers to.
     first_choices: tuple[FirstChoices, ...] = ()
+
+    @property
+    def was_parsed(self) -> bool:
+        """Whether the other fields describe the module. A misplaced statement does not keep it from being parsed."""
+        return self.unread is None or self.unread.cause == "statement"
 
     @property
     def may_be_cached(self) -> bool:
@@ -68,7 +74,7 @@ def summarise(source: bytes, kind: SummaryKind = "module") -> ModuleSummary:
         if kind == "stub":
             return ModuleSummary(tuple(import_statements(guards)))
         if kind == "outline":
-            return ModuleSummary(files=outline_of(parsed.tree, TextSearch(parsed.text, guards)))
+            return ModuleSummary(outline=outline_of(parsed.tree, TextSearch(parsed.text, guards)))
         return _summary_of_module(parsed, guards)
     except (MemoryError, RecursionError) as error:
         return ModuleSummary(unread=out_of_resources(error))
@@ -80,6 +86,7 @@ def _summary_of_module(parsed: Parsed, guards: Guards) -> ModuleSummary:
     lazy_lines = {need.line for need in syntax_needs if need.what == syntax.LAZY_IMPORT}
     imports = (*import_statements(guards, lazy_lines), *import_calls(search))
     namespace = namespace_of(search)
+    path_words = path_words_of(search, imports)
     origins = library_use.standard_origins(guards)
     needs = [
         *syntax_needs,
@@ -95,7 +102,8 @@ def _summary_of_module(parsed: Parsed, guards: Guards) -> ModuleSummary:
         has_main_block=any("main" in statement.guard.conditions for statement in guards.outside_functions),
         references=tuple(references_of(search)),
         unread=misplaced_statement(parsed.tree, guards),
-        files=file_code_of(parsed.tree, search, imports),
+        outline=outline_of(parsed.tree, search) if path_words.is_likely_reached else None,
+        path_words=path_words,
         templates=tuple(templates_of(search)),
         static_files=tuple(static_files_of(search)),
         lookups=tuple(lookups_of(search)),

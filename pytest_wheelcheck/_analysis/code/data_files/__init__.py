@@ -14,7 +14,8 @@ Three stages arrive at the finding that importing the module needs demo/data/def
 **1. Outline.** `module_outline` reduces the module's syntax tree to an `Outline`, with the help of `statements` and
 `expressions`. An outline is a table of *steps*, one for each expression, and for each function a list of *uses*: its
 calls, returns, raises and stored values. Each use records the condition and the `try` around it. An outline depends
-only on the module's text, so it is cached, and it knows nothing of the wheel.
+only on the module's text, so it is cached, and it knows nothing of the wheel. Most modules never need one: `path_words`
+tells which do.
 
 **2. Trace.** `evaluation` gives each step a *value*: a tuple of the *alternatives* that the step may be, such as
 strings, paths in the wheel and functions (see `values`). `__file__` is the path 'demo/config.py', so `HERE` is 'demo'.
@@ -29,7 +30,7 @@ condition or a handler lets the code do without the file. `search` keeps that li
 **3. Verdict.** `missing_files` weighs all the accesses to each path that the wheel lacks. It drops a path that the code
 creates itself, or that is for another system. It adds a *caveat* if the code may work without the file, and the rule
 then gives a note in place of a warning. `programs` finds in the same accesses the programs that lack their executable
-bit. `templates` covers the files that a framework finds by name, for which the code has no path.
+bit. `template_names` and `templates` cover the files that a framework finds by name, for which the code has no path.
 
 The analysis is approximate. What it does not model becomes an unknown value, and a wholly unknown path is not reported.
 Most code has nothing to do with files, so `relevance` skips statements by their text, and `path_flow` skips steps by

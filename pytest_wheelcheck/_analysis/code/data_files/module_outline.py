@@ -8,22 +8,17 @@ from collections import ChainMap
 from ..parsing.conditions import last_name
 from ..parsing.statement_filter import TextSearch
 from .expressions import Expressions, Position
-from .outline import OPAQUE, TOP_LEVEL, FileCode, Outline, Routine, joined_words
-from .path_flow import first_folder
-from .relevance import ORIGINS, Relevance
+from .outline import OPAQUE, TOP_LEVEL, Outline, Routine
+from .relevance import Relevance
 from .statements import BlockReader, ModuleState, PendingFunction
 
 
-def outline_of(tree: ast.Module, search: TextSearch) -> FileCode:
-    """Return a module's outline. Its text is only searched to skip irrelevant statements."""
+def outline_of(tree: ast.Module, search: TextSearch) -> Outline:
+    """Read a module's top-level code and then its functions, into one table of steps.
+
+    The module's text is only searched to skip irrelevant statements.
+    """
     module = ModuleState(Relevance(search.text), search.guards)
-    outline = _read_module(module, tree)
-    words = joined_words(_words_of(outline))
-    return FileCode(words, outline.pack())
-
-
-def _read_module(module: ModuleState, tree: ast.Module) -> Outline:
-    """Read a module's top-level code and then its functions, into one table of steps."""
     position = Position(ChainMap())
     BlockReader(module, position, TOP_LEVEL).read(tree.body)
     routines = {TOP_LEVEL: Routine([], position.uses)}
@@ -59,27 +54,3 @@ def _read_function(module: ModuleState, function: PendingFunction) -> Routine:
     BlockReader(module, position, function.name, function.owner).read(function.node.body)
     is_property = any(decorator.endswith("property") for decorator in decorators)
     return Routine(parameters, position.uses, is_property)
-
-
-def _words_of(outline: Outline) -> set[str]:
-    """Return the names by which a module may obtain a path, such as `__file__` and the names that it imports.
-
-    The first folder of each literal path is included too, as 'demo/'. The result is stored as `FileCode.words`.
-    """
-    words = {"*"} if outline.star_imports else set()
-    is_imported = [False] * len(outline.steps)
-    for step_id, (operation, text, inputs) in enumerate(outline.steps):
-        if operation == "import":
-            # `os` is excluded so that `os.path` is not mistaken for a global of the wheel that is called `path`.
-            is_imported[step_id] = text != "os"
-            words.update(text.split(".")[-2:])
-        elif operation == "attribute" and (is_imported[inputs[0]] or text in ("__file__", "__path__", "chmod")):
-            is_imported[step_id] = True
-            words.add(text)
-        elif operation == "free" and (outline.star_imports or text in ORIGINS):
-            words.add(text)
-        elif operation == "text" and "/" in text:
-            folder = first_folder(text)
-            if folder.removesuffix("/").isidentifier():
-                words.add(folder)
-    return words

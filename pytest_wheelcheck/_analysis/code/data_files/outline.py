@@ -7,8 +7,6 @@ variables: a use of a variable refers to the step that was assigned to it. So `H
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 # The id of a step, that is, of one expression of a module. It is the index of the expression's `PathStep` in that
@@ -119,41 +117,6 @@ class Outline(NamedTuple):
     classes: dict[str, ClassBody]
     names: dict[str, StepId]
     star_imports: list[str]
-
-    def pack(self) -> str:
-        return json.dumps(self, separators=(",", ":"), check_circular=False)
-
-    @classmethod
-    def unpack(cls, packed: str) -> Outline:
-        steps, routines, classes, names, star_imports = json.loads(packed)
-        outline = cls(list(map(PathStep._make, steps)), {}, {}, names, star_imports)
-        for name, (parameters, uses, is_property) in routines.items():
-            outline.routines[name] = Routine(parameters, list(map(Use._make, uses)), is_property)
-        for name, (bases, members) in classes.items():
-            outline.classes[name] = ClassBody(bases, members)
-        return outline
-
-
-class FileCode(NamedTuple):
-    """The cached form of a module's code that deals with files.
-
-    words: a quick filter, as in ' __file__ data/ '. It has the imported names and each literal path's first folder.
-    packed: the module's `Outline` as JSON. It is decoded only if `words` shows that the module may use a path.
-    is_deferred: the outline is yet to be made, and `words` may have too many.
-    """
-
-    words: str = ""
-    packed: str = ""
-    is_deferred: bool = False
-
-    def mentions(self, word: str) -> bool:
-        """Return whether a word is one of `words`."""
-        return f" {word} " in self.words
-
-
-def joined_words(words: Iterable[str]) -> str:
-    """Return words in the form of `FileCode.words`. Each has a space on both sides, so that only whole ones match."""
-    return " ".join(["", *sorted(words), ""])
 
 
 def with_line(name: str, line: int) -> str:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
 from ...._wheel.layout import Layout
 from ..imports.statements import absolute
-from .outline import FileCode, Outline
+from ..summary import ModuleSummary
+from .outline import Outline
 from .shipped import Shipped
 from .values import ANYTHING, ARGUMENT, UNKNOWN, DottedName, Items, Value, WheelPath, any_of, is_known
 
@@ -23,24 +24,18 @@ _SPEC_ATTRIBUTES = {
 
 
 class CodeFile(NamedTuple):
-    """A module of the wheel, as its summary describes it.
-
-    path: the module's path in the archive.
-    package: the package that its relative imports start from.
-    names: the globals that it binds, apart from those that `from` imports under their own name.
-    """
+    """A module's path in the archive, the package that its relative imports start from, and its summary."""
 
     path: str
     package: str
-    names: Container[str]
-    code: FileCode
+    summary: ModuleSummary
 
 
 class Package:
     """The outlines and files of a wheel.
 
     `is_missing_module` tells whether a dotted name is that of a module which the wheel lacks but should have shipped.
-    `make_outline` gives the code of the module at a path, if its summary deferred that, or None if it fails.
+    `make_outline` gives the outline of the module at a path, or None if that fails.
     """
 
     def __init__(
@@ -50,7 +45,7 @@ class Package:
         platforms: frozenset[str],
         modules: Mapping[str, CodeFile],
         is_missing_module: Callable[[str], bool],
-        make_outline: Callable[[str], FileCode | None],
+        make_outline: Callable[[str], Outline | None],
     ) -> None:
         self.project = project
         self.layout = layout
@@ -63,27 +58,26 @@ class Package:
         # These are the paths of the modules whose outline was needed and could not be made.
         self.unread: set[str] = set()
 
-    def code(self, module: str) -> FileCode:
-        """Return a module's code with its outline, which is made here if the summary deferred it."""
-        path, _, _, code = self.modules[module]
-        if not code.is_deferred:
-            return code
-        if path not in self.unread and (outlined := self._make_outline(path)):
-            return outlined
-        self.unread.add(path)
-        return FileCode()
-
     def outline(self, module: str) -> Outline:
         if module not in self._outlines:
-            packed = self.code(module).packed
-            self._outlines[module] = Outline.unpack(packed) if packed else _EMPTY
+            self._outlines[module] = self._outline_of(self.modules[module])
         return self._outlines[module]
+
+    def _outline_of(self, source: CodeFile) -> Outline:
+        if not source.summary.was_parsed:
+            return _EMPTY
+        outline = source.summary.outline or self._make_outline(source.path)
+        if outline is None:
+            self.unread.add(source.path)
+        return outline or _EMPTY
 
     def defines(self, module: str, name: str) -> bool:
         """Return whether the outline of a module has a global of this name. That is False outside the wheel."""
-        source = self.modules.get(module)
+        if module not in self.modules:
+            return False
         # The summary is tested first, so that no outline is made only to find that it lacks the name.
-        may_define = source is not None and (name in source.names or source.code.mentions(name))
+        summary = self.modules[module].summary
+        may_define = name in summary.namespace.names or summary.path_words.has(name)
         return may_define and name in self.outline(module).names
 
     def has(self, dotted: str) -> bool:

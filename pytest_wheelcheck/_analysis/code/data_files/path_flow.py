@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 
 from .outline import TOP_LEVEL, Outline, PathStep, Routine, StepId
 
 # A path may pass through a chain of the module's own functions and attributes, as when `a()` returns `b()`. Chains are
 # followed up to this length.
 _MOST_ROUNDS = 6
+_NAMING_OPERATIONS = frozenset(["attribute", "text", "import", "free"])
 
 
 def steps_with_paths(outline: Outline, followed: Set[str], followed_members: Set[str]) -> set[StepId]:
@@ -18,10 +19,7 @@ def steps_with_paths(outline: Outline, followed: Set[str], followed_members: Set
     followed_members: the attributes and methods that give paths.
     """
     steps = outline.steps
-    path_steps = set()
-    for step_id, step in enumerate(steps):
-        if step.text and _is_followed(step, steps, followed):
-            path_steps.add(step_id)
+    path_steps = set(sources_of_paths(outline, followed))
     # These are the names of the module's functions, classes and members that use a path.
     own_names = {TOP_LEVEL}
     for _ in range(_MOST_ROUNDS):
@@ -39,6 +37,13 @@ def steps_with_paths(outline: Outline, followed: Set[str], followed_members: Set
             break
         own_names |= new_names
     return path_steps
+
+
+def sources_of_paths(outline: Outline, followed: Set[str]) -> Iterator[StepId]:
+    """Yield the ids of the steps that are themselves a source of paths."""
+    for step_id, step in enumerate(outline.steps):
+        if step.operation in _NAMING_OPERATIONS and _is_followed(step, outline.steps, followed):
+            yield step_id
 
 
 def _names_using(outline: Outline, steps: Set[StepId]) -> set[str]:
@@ -71,10 +76,10 @@ def _is_followed(step: PathStep, steps: list[PathStep], followed: Set[str]) -> b
         case "attribute":
             return step.text in followed and (step.text.startswith("__") or _is_imported(step, steps))
         case "text":
-            return "/" in step.text and first_folder(step.text) in followed
+            return "/" in step.text and _first_folder(step.text) in followed
         case "import":
             return not followed.isdisjoint(step.text.split(".")[-2:])
-    return step.operation == "free" and step.text in followed
+    return step.text in followed
 
 
 def _is_imported(step: PathStep, steps: list[PathStep]) -> bool:
@@ -85,6 +90,6 @@ def _is_imported(step: PathStep, steps: list[PathStep]) -> bool:
     return step.operation == "import" and step.text != "os"
 
 
-def first_folder(text: str) -> str:
+def _first_folder(text: str) -> str:
     """Return 'a/' for 'a/b/c' and for './a/b'."""
     return text.removeprefix("./").partition("/")[0] + "/"

@@ -13,6 +13,7 @@ from ...._wheel.wheelfile import WheelFile
 from ..program import Program
 from .accesses import PathAccess
 from .actions import Action
+from .outline import PathStep
 from .search import is_left_out, search
 
 _PROGRAM_FOLDERS = ("bin", "sbin", "libexec")
@@ -120,9 +121,15 @@ def _chmod_caveat(program: Program, modules: Iterable[str]) -> str:
     package = search(program).package
     for name in sorted(modules):
         source = package.modules[name]
-        if source.code.mentions("chmod") and not is_left_out(program, name):
+        if not source.summary.path_words.has("chmod") or is_left_out(program, name):
+            continue
+        if any(map(_is_chmod, package.outline(name).steps)):
             return f"{source.path} calls chmod, perhaps on it"
     return ""
+
+
+def _is_chmod(step: PathStep) -> bool:
+    return step.operation in ("attribute", "import") and step.text.rpartition(".")[2] == "chmod"
 
 
 def _matches_any(pattern: str, paths: tuple[str, ...]) -> bool:

@@ -44,7 +44,7 @@ def _package_of(program: Program) -> Package:
     modules = {}
     for name, summary in program.summaries.items():
         module = program.modules[name]
-        modules[name] = CodeFile(module.path, module.package, summary.namespace.names, summary.files)
+        modules[name] = CodeFile(module.path, module.package, summary)
     # `_searches` holds the package, so a strong reference from the package would keep the program alive for ever.
     is_missing_module = partial(_is_missing_module, weakref.ref(program))
     wheel = program.wheel

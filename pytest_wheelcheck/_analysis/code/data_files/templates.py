@@ -145,7 +145,7 @@ def _flask_application(program: Program, package: str) -> str:
 def _makes_application(program: Program, module: str) -> bool:
     """Return whether a module calls `Flask(...)` and leaves the folder of its templates at the default."""
     package = search(program).package
-    if not package.modules[module].code.mentions("Flask"):
+    if not package.modules[module].summary.path_words.has("Flask"):
         return False
     steps = package.outline(module).steps
     for step in steps:

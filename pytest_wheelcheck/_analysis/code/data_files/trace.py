@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator
 from .accesses import PathAccess
 from .calls import Runner, has_paths
 from .evaluation import Evaluator, Frame
-from .outline import TOP_LEVEL, FileCode, StepId, without_line
+from .outline import TOP_LEVEL, StepId, without_line
 from .package import Package
-from .path_flow import steps_with_paths
+from .path_flow import sources_of_paths, steps_with_paths
 from .relevance import ORIGINS
 from .values import UNKNOWN, DottedName, FlaskApp, Instance, OwnFunction, Value
 
@@ -64,8 +64,8 @@ class _Tracer:
         queued = set(queue)
         for module, source in self._package.modules.items():
             # The summary's words are tested first, since the exact test may have to make the module's outline.
-            may_mention = _mentions_any(source.code, words) and not self._is_left_out(module)
-            if may_mention and _mentions_any(self._package.code(module), words):
+            may_mention = source.summary.path_words.has_any(words) and not self._is_left_out(module)
+            if may_mention and any(sources_of_paths(self._package.outline(module), words)):
                 self._reached.setdefault(module, {})
                 if module not in queued:
                     queue.append(module)
@@ -165,11 +165,6 @@ class _Tracer:
                 if step in path_steps and has_paths(self._evaluator.value(frame, step)):
                     self._followed_members.add(member)
                     yield name
-
-
-def _mentions_any(code: FileCode, words: set[str]) -> bool:
-    # This runs for every module each time that a new name is followed, and `map` is faster than a generator.
-    return any(map(code.mentions, words))
 
 
 def _needs_the_file(access: PathAccess) -> bool:

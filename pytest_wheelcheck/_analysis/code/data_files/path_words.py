@@ -1,0 +1,61 @@
+"""The words by which the search for paths may reach a module.
+
+Making an outline takes about as long as parsing, and the search reaches few of a wheel's modules. A summary therefore
+keeps the module's words, which are quick to find, and the outline of most modules is made only if the search needs it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..imports.statements import Import
+from ..parsing.statement_filter import TextSearch
+from .relevance import ORIGINS
+
+# The attributes of `os` and of `self` are left out, since they cannot be globals of another module of the wheel.
+_ATTRIBUTE = re.compile(r"\.(?<!\bself\.)(?<!\bos\.)(\w+)")
+# This finds the first folder of a string literal, or of a part of an f-string: 'data' in "data/a.txt" and in "./data".
+_FOLDER = re.compile(r"""["'}](?:\./|(?=\w+/))(\w+)""")
+# The search looks for these words wherever they stand.
+_WANTED_ANYWHERE = ("__file__", "__path__", "__spec__", "chmod")
+
+
+class PathWords(NamedTuple):
+    """The names that a module may take from other modules, and the first folder of each of its literal paths.
+
+    `joined` has a space on both sides of each word, as in ' __file__ data/ join '. It is stored and loaded much faster
+    than a set would be.
+    """
+
+    joined: str = ""
+
+    def has(self, word: str) -> bool:
+        return f" {word} " in self.joined
+
+    def has_any(self, words: Iterable[str]) -> bool:
+        # This runs for every module each time that a new name is followed, and `map` is faster than a generator.
+        return any(map(self.has, words))
+
+    @property
+    def is_likely_reached(self) -> bool:
+        """Whether the search is likely to need the module's outline.
+
+        It starts in the modules that have one of `ORIGINS`. Those with a star import often pass names on to others.
+        """
+        return self.has_any([*ORIGINS, "*"])
+
+
+def path_words_of(search: TextSearch, imports: Iterable[Import]) -> PathWords:
+    """Return the words of a module. They come from its text, so some of them may be in strings or in unused code."""
+    words = set(_ATTRIBUTE.findall(search.text))
+    words.update(search.words.intersection(_WANTED_ANYWHERE))
+    for imported in imports:
+        words.update(imported.module.split("."), imported.names)
+    if "*" in words:  # A star import may provide any name.
+        words.update(search.words)
+    for line in search.text.split("\n"):
+        if "/" in line:
+            words.update(f"{folder}/" for folder in _FOLDER.findall(line))
+    return PathWords(" ".join(["", *sorted(words), ""]))
