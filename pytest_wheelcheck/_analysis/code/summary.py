@@ -99,7 +99,7 @@ def _summary_of_module(parsed: Parsed, guards: Guards) -> ModuleSummary:
         namespace=namespace,
         needs=first_of_each(with_documentation(needs, guards)),
         tests_python=guards.tests_python,
-        has_main_block=any("main" in statement.guard.conditions for statement in guards.outside_functions),
+        has_main_block=_has_main_block(search),
         references=tuple(references_of(search)),
         unread=misplaced_statement(parsed.tree, guards),
         outline=outline_of(parsed.tree, search) if path_words.is_likely_reached else None,
@@ -109,3 +109,9 @@ def _summary_of_module(parsed: Parsed, guards: Guards) -> ModuleSummary:
         lookups=tuple(lookups_of(search)),
         first_choices=tuple(guards.first_choices),
     )
+
+
+def _has_main_block(search: TextSearch) -> bool:
+    if "__main__" not in search.words:
+        return False
+    return any("main" in statement.guard.conditions for statement in search.guards.outside_functions)

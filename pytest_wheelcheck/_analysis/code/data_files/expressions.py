@@ -6,10 +6,13 @@ import ast
 from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from ..parsing.conditions import last_name
 from .outline import OPAQUE, Operation, PathStep, Protection, StepId, Use, UseKind
 from .values import MOST_ALTERNATIVES, OMITTED
+
+_Default = TypeVar("_Default")
 
 _LONGEST_TEXT = 160
 _OPERATORS: dict[type, Operation] = {ast.Add: "add", ast.Div: "divide", ast.Mod: "percent"}
@@ -69,6 +72,13 @@ class Position:
     handled_try_line: int = 0
     protection: Protection = ""
 
+    def value_of(self, name: str, default: _Default) -> StepId | _Default:
+        """Return the expression that was last assigned to a variable. `ChainMap.get` is several times slower."""
+        for variables in self.variables.maps:
+            if name in variables:
+                return variables[name]
+        return default
+
 
 class Expressions:
     """Converts the expressions of one function to rows of a `StepTable`, and records each call as a `Use`."""
@@ -82,7 +92,8 @@ class Expressions:
         table = self._table
         # Nearly all nodes are of these kinds, and a test of the type is several times faster than a pattern.
         if type(node) is ast.Name:
-            return self._variable(node.id)
+            step = self._position.value_of(node.id, None)
+            return self._free_name(node.id) if step is None else step
         if type(node) is ast.Constant:
             return self._constant(node.value)
         if type(node) is ast.Attribute:
@@ -148,10 +159,7 @@ class Expressions:
         elif isinstance(target, ast.Starred):
             self.bind(target.value, OPAQUE)
 
-    def _variable(self, name: str) -> StepId:
-        for variables in self._position.variables.maps:
-            if name in variables:
-                return variables[name]
+    def _free_name(self, name: str) -> StepId:
         return OPAQUE if name in _WITHOUT_PATHS else self._table.add("free", name)
 
     def _constant(self, value: object) -> StepId:

@@ -18,19 +18,26 @@ def steps_with_paths(outline: Outline, followed: Set[str], followed_members: Set
     followed: the global names that give paths, and the wheel's top folders in the form 'demo/'.
     followed_members: the attributes and methods that give paths.
     """
-    steps = outline.steps
     path_steps = set(sources_of_paths(outline, followed))
+    # A step that refers to one of the module's functions, classes or members has a path if what it names has one. Any
+    # other step has a path if one of its inputs has.
+    by_name: dict[str, list[StepId]] = {}
+    with_inputs = []
+    for step_id, (operation, text, inputs) in enumerate(outline.steps):
+        is_member = operation == "attribute" and outline.steps[inputs[0]].operation == "self"
+        if is_member and text in followed_members:
+            path_steps.add(step_id)
+        elif is_member or operation in ("function", "class"):
+            by_name.setdefault(text, []).append(step_id)
+        elif inputs:
+            with_inputs.append((step_id, inputs))
     # These are the names of the module's functions, classes and members that use a path.
     own_names = {TOP_LEVEL}
     for _ in range(_MOST_ROUNDS):
-        for step_id, (operation, text, inputs) in enumerate(steps):
-            if operation == "attribute" and steps[inputs[0]].operation == "self":
-                has_path = text in own_names or text in followed_members
-            elif operation in ("function", "class"):
-                has_path = text in own_names
-            else:
-                has_path = not path_steps.isdisjoint(inputs)
-            if has_path:
+        for name in own_names:
+            path_steps.update(by_name.get(name, ()))
+        for step_id, inputs in with_inputs:  # A step comes after its inputs, so one pass follows a whole chain.
+            if not path_steps.isdisjoint(inputs):
                 path_steps.add(step_id)
         new_names = _names_using(outline, path_steps) - own_names
         if not new_names:
@@ -63,7 +70,7 @@ def routines_using(outline: Outline, steps: Set[StepId]) -> set[str]:
 
 
 def _uses_any(routine: Routine, steps: Set[StepId]) -> bool:
-    return any(use.step in steps for use in routine.uses)
+    return not steps.isdisjoint([use.step for use in routine.uses])
 
 
 def _is_followed(step: PathStep, steps: list[PathStep], followed: Set[str]) -> bool:

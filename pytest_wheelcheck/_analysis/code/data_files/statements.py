@@ -125,7 +125,7 @@ class BlockReader:
                 # `paths.append(path)` is read as `paths = paths + [path]`.
                 added = step(value) if method == "extend" else self._table.combine("sequence", step(value))
                 self._position.variables[name] = self._table.combine(
-                    "add", self._position.variables.get(name, OPAQUE), added
+                    "add", self._position.value_of(name, OPAQUE), added
                 )
             case ast.Expr(value):
                 step(value)
@@ -216,7 +216,7 @@ class BlockReader:
         for name in sorted(first.keys() | second.keys()):
             # If only one branch defines a variable, code that uses it must have taken that branch.
             assigned = first[name] if name in first else second[name]
-            before = variables.get(name, assigned)
+            before = self._position.value_of(name, assigned)
             variables[name] = self._table.choose(condition, first.get(name, before), second.get(name, before))
 
     def _optional_block(self, condition: StepId, block: Sequence[ast.stmt]) -> None:
@@ -304,7 +304,7 @@ class BlockReader:
             # A handler's assignment counts only if the variable has no known value after the `try` block. Handlers
             # mostly set the variable to None, or import the same name from another module.
             for name, step in self._branch(failure, handler.body).items():
-                if position.variables.get(name, OPAQUE) == OPAQUE:
+                if position.value_of(name, OPAQUE) == OPAQUE:
                     position.variables[name] = step
         position.handled_try_line = outer_handled_try_line
 

@@ -135,7 +135,7 @@ class _Tracer:
             return False
         outline = self._package.outline(own_class.module)
         member_steps = outline.classes[own_class.name].members.values()
-        return any(outline.steps[step].text == method.name for step in member_steps)
+        return method.name in [outline.steps[step].text for step in member_steps]
 
     def _functions_that_make_paths(self, functions: list[OwnFunction]) -> Iterator[str]:
         """Yield the names of the functions that return a path, or that build a path from their arguments.

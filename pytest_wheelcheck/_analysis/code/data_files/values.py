@@ -154,7 +154,7 @@ def any_of(alternatives: Iterable[Alternative]) -> Value:
 
 def may_be(value: Value, kind: type[Alternative]) -> bool:
     """Return whether any of a value's alternatives is of this class."""
-    return any(isinstance(alternative, kind) for alternative in value)
+    return kind in map(type, value)
 
 
 def of_kind(value: Value, kind: type[_Kind]) -> list[_Kind]:

@@ -31,6 +31,7 @@ _LENIENT_WORDS = frozenset(
 _PYTHON_3 = frozenset(python for python in KNOWN if python >= (3, 0))
 _BLOCK_FIELDS = frozenset(["body", "cases"])
 _COMPOUND_STATEMENTS = frozenset(kind for kind in ast.stmt.__subclasses__() if _BLOCK_FIELDS.intersection(kind._fields))
+_PLAIN_STATEMENTS = frozenset([ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Raise])
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _LEAVES = frozenset([ast.Name, ast.Constant])
 _USUAL_ERROR_ENDINGS = ("Error", "Warning", "Interrupt", "Exit", "Iteration")
@@ -136,7 +137,7 @@ class Guards:
     def functions(self) -> Sequence[tuple[FunctionNode, Guard, Scope]]:
         return self.of_kind(ast.FunctionDef, ast.AsyncFunctionDef)
 
-    @property
+    @cached_property
     def definitions(self) -> Sequence[tuple[FunctionNode | ast.ClassDef, Guard, Scope]]:
         """The functions, and then the classes."""
         return [*self.functions, *self.of_kind(ast.ClassDef)]
@@ -205,6 +206,8 @@ class Guards:
         """Record each statement of a block with its guard, including the statements in nested blocks."""
         for node in body:
             self._add(node, guard, scope)
+            if guard.deferred and type(node) in _PLAIN_STATEMENTS:
+                continue  # In a function, these affect the guard of no other statement.
             if type(node) is ast.If:
                 self._read_branches(node, guard, scope)
                 guard = self._guard_after(node, guard)
@@ -300,12 +303,18 @@ class Guards:
         """Return whether an `except` clause always raises or exits."""
         if not any(map(self._is_failure, handler.body)):
             return False
-        return not any(isinstance(node, (ast.Return, ast.Continue, ast.Break)) for node in ast.walk(handler))
+        return not any(map(_may_jump, handler.body))
 
     def _is_failure(self, node: ast.stmt) -> bool:
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             return self.conditions.dotted(node.value.func) in _EXITS
         return isinstance(node, ast.Raise)
+
+
+def _may_jump(node: ast.stmt) -> bool:
+    """Return whether a statement is a `return`, a `continue` or a `break`, or has one in a block."""
+    parts = ast.walk(node) if type(node) in _COMPOUND_STATEMENTS else [node]
+    return any(isinstance(part, (ast.Return, ast.Continue, ast.Break)) for part in parts)
 
 
 def _branch(guard: Guard, taken_if: bool, answers: dict[bool | None, Pythons], topics: set[Topic]) -> Guard:

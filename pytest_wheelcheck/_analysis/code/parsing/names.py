@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from .conditions import last_name
 from .guards import Guard, Guards, Scope
-from .nodes import import_bindings
+from .nodes import import_bindings, parts_of
 from .statement_filter import TextSearch
 
 Trait = Literal[
@@ -116,10 +116,11 @@ def bound_by(node: ast.stmt) -> list[str]:
         case _ if type(node).__name__ == "TypeAlias":
             targets.append(node.name)  # type: ignore[attr-defined]
     names = []
-    for assigned in targets:
-        for part in ast.walk(assigned):
-            if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
-                names.append(part.id)
+    for part in targets:  # The loop also reaches the parts that it appends.
+        if isinstance(part, ast.Name):
+            names.append(part.id)
+        elif isinstance(part, (ast.Tuple, ast.List, ast.Starred)):
+            targets += parts_of(part)
     return names
 
 

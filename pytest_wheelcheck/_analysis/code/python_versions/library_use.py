@@ -72,7 +72,8 @@ def standard_name(node: ast.AST, origins: dict[str, str]) -> str:
 def needs_of_imports(imports: tuple[Import, ...]) -> Iterator[VersionNeed]:
     """Yield the needs of the modules and names that a module imports from the standard library."""
     for imported in imports:
-        if imported.module.startswith((".", "__future__")):
+        top = imported.module.partition(".")[0]
+        if top not in library().modules or top == "__future__":
             continue
         dotted_names = [f"{imported.module}.{name}" for name in imported.names]
         for dotted in dotted_names or [imported.module]:

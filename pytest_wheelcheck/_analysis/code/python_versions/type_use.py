@@ -127,7 +127,8 @@ class TypeUse:
     def _of_annotation(self, annotation: ast.expr, statement: Guarded) -> Iterator[VersionNeed]:
         if type(annotation) is ast.Constant:
             return  # `None` and quoted annotations work on every version.
-        yield from self._of_type(annotation, statement.guard)
+        if type(annotation) is not ast.Name:
+            yield from self._of_type(annotation, statement.guard)
         if not self._is_postponed:
             yield from self._forward_references.needs(annotation, statement)
 
