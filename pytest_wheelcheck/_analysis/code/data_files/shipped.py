@@ -6,6 +6,7 @@ import posixpath
 import re
 from bisect import bisect_left
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from ...._wheel.layout import Layout, parents
 from .values import ARGUMENT, OMITTED
@@ -91,6 +92,17 @@ class Shipped:
         if "*" not in pattern:
             return [pattern] if pattern in self.files else []
         return [path for path in self.below(fixed_folder(pattern)) if fnmatchcase(path, pattern)]
+
+    def named(self, file_name: str) -> list[str]:
+        """Return the files of this name, in any folder."""
+        return self._by_name.get(file_name, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self._sorted:
+            by_name.setdefault(posixpath.basename(path), []).append(path)
+        return by_name
 
     def is_inside(self, pattern: str) -> bool:
         """Return whether a path is in one of the wheel's own top folders."""

@@ -73,7 +73,8 @@ def _is_exact_file_name(name: str) -> bool:
 
 
 def _is_shipped_anywhere(program: Program, name: str) -> bool:
-    return any(path.endswith(f"/{name}") for path in program.layout.site)
+    same_name = search(program).package.shipped.named(posixpath.basename(name))
+    return any(path.endswith(f"/{name}") for path in same_name)
 
 
 def _is_textual_stylesheet(program: Program, module: str, name: str) -> bool:

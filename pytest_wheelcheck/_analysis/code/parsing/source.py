@@ -105,9 +105,10 @@ def misplaced_statement(tree: ast.Module, guards: Guards) -> Unread | None:
     after_docstring = tree.body[1:] if has_docstring else tree.body
     leading_futures = list(takewhile(_is_future, after_docstring))
     for node, _, scope in guards.of_kind(ast.Return, ast.ImportFrom):
-        if isinstance(node, ast.Return) and isinstance(scope, (ast.Module, ast.ClassDef)):
-            return Unread("statement", "`return` is outside a function", node.lineno)
-        if _is_future(node) and node not in leading_futures:
+        if isinstance(node, ast.Return):
+            if isinstance(scope, (ast.Module, ast.ClassDef)):
+                return Unread("statement", "`return` is outside a function", node.lineno)
+        elif _is_future(node) and node not in leading_futures:
             return Unread("statement", "`from __future__` is not the first statement", node.lineno)
     return None
 

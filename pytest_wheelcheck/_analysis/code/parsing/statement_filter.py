@@ -57,6 +57,8 @@ class TextSearch:
         for pattern in (*patterns, *word_patterns):
             for match in _compiled(pattern).finditer(self.text):
                 offsets.append(match.start())
+        if not offsets:
+            return
         for statement in self._statements_on(self._lines_at(offsets)):
             for node, guard in self.guards.expressions(statement):
                 yield node, guard, statement

@@ -5,14 +5,14 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
 
 from ..imports.statements import Import
 from ..parsing.guards import IMPORT_ERRORS, Guard, Guarded, Guards
 from ..parsing.nodes import import_bindings
 from ..parsing.statement_filter import TextSearch
-from .standard import change_of, library
+from .standard import LibraryChange, change_of, library
 from .version_requirement import VersionNeed
 
 _BUILTINS = "builtins."
@@ -122,11 +122,9 @@ def _words_to_find(search: TextSearch, origins: dict[str, str]) -> set[str]:
         if origin in _changed_modules():
             names += [origin + attributes for attributes in _attributes_after(alias, search.text)]
         for name in names:
-            if _may_get_changed_keyword(name, search):
+            if name in _changed_keywords() and _may_get_changed_keyword(name, search):
                 words.add(alias if name == origin else name.rpartition(".")[2])
-            for change in (change_of(name, library().added), change_of(name, library().removed)):
-                if not change:
-                    continue
+            for change, _ in _changes_to(name):
                 # `from itertools import batched` is reported by `needs_of_imports`, so its uses need no search. A
                 # search is needed only for an attribute of an import, as in `itertools.batched`, and for a builtin.
                 is_below_the_import = len(change.name) > len(origin)
@@ -151,8 +149,8 @@ def _attributes_after(alias: str, text: str) -> set[str]:
 
 def _may_get_changed_keyword(function: str, search: TextSearch) -> bool:
     """Return whether the text has `keyword=` for a keyword argument that a function gained or lost."""
-    keywords = [*library().keywords.get(function, ()), *library().removed_keywords.get(function, ())]
-    return any(re.search(rf"{keyword}[\s\\]*=", search.text) for keyword in search.words.intersection(keywords))
+    keywords = search.words & _changed_keywords()[function]
+    return any(re.search(rf"{keyword}[\s\\]*=", search.text) for keyword in keywords)
 
 
 def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[_VersionedUse]:
@@ -202,22 +200,40 @@ def _provided_by(node: ast.AST) -> list[str]:
 
 def _needs_of_name(name: str, line: int) -> Iterator[VersionNeed]:
     """Yield a `VersionNeed` if some Python added or removed a dotted name, or the module or class that has it."""
+    for change, how in _changes_to(name):
+        yield VersionNeed(change.name.removeprefix(_BUILTINS), line, change.python, how)
+
+
+@lru_cache(maxsize=4096)
+def _changes_to(name: str) -> list[tuple[LibraryChange, Literal["added", "removed"]]]:
+    """Return when a dotted name, or the module or class that has it, was added and when it was removed."""
+    changes: list[tuple[LibraryChange, Literal["added", "removed"]]] = []
     if added := change_of(name, library().added):
-        yield VersionNeed(added.name.removeprefix(_BUILTINS), line, added.python, "added")
+        changes.append((added, "added"))
     removed = change_of(name, library().removed)
     # A module that only Python 2 had is treated as another project's, so the rule on dependencies reports it.
     if removed and removed.python > (3, 0):
-        yield VersionNeed(removed.name.removeprefix(_BUILTINS), line, removed.python, "removed")
+        changes.append((removed, "removed"))
+    return changes
 
 
 @cache
 def _changed_modules() -> frozenset[str]:
     """Return the modules and classes that contain a changed name, at any depth."""
     containers = set()
-    for name in (*library().added, *library().removed, *library().keywords, *library().removed_keywords):
+    for name in (*library().added, *library().removed, *_changed_keywords()):
         while name := name.rpartition(".")[0]:
             containers.add(name)
     return frozenset(containers)
+
+
+@cache
+def _changed_keywords() -> dict[str, set[str]]:
+    """Return the keyword arguments that each function gained or lost."""
+    changed: dict[str, set[str]] = {}
+    for function, keywords in (*library().keywords.items(), *library().removed_keywords.items()):
+        changed.setdefault(function, set()).update(keywords)
+    return changed
 
 
 @cache

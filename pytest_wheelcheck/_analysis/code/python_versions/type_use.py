@@ -45,8 +45,8 @@ class TypeUse:
         self._search = search
         self._guards = search.guards
         self._forward_references = ForwardReferences(search.guards, namespace)
-        shadowed = {*namespace.names, *self._guards.conditions.origins}
-        builtins = {name: f"builtins.{name}" for name in _builtin_types() - shadowed}
+        used_builtins = (_builtin_types() & search.words).difference(namespace.names, self._guards.conditions.origins)
+        builtins = {name: f"builtins.{name}" for name in used_builtins}
         self._origins = builtins | origins
         self._is_postponed = self._guards.postpones_annotations
         # These are the names of the module's own pydantic models.
