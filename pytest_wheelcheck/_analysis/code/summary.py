@@ -114,4 +114,4 @@ def _summary_of_module(parsed: Parsed, guards: Guards) -> ModuleSummary:
 def _has_main_block(search: TextSearch) -> bool:
     if "__main__" not in search.words:
         return False
-    return any("main" in statement.guard.conditions for statement in search.guards.outside_functions)
+    return any("main" in guard.conditions for _, guard, _ in search.guards.outside_functions)

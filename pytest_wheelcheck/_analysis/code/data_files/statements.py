@@ -47,7 +47,7 @@ class ModuleState:
     """The state that all the `BlockReader`s of one module share: facts about its source, and the results so far."""
 
     def __init__(self, relevance: Relevance, guards: Guards) -> None:
-        self.guards = {statement.node: statement.guard for statement in guards.statements}
+        self.guards = {node: guard for node, guard, _ in guards.statements}
         self.dotted = guards.conditions.dotted
         self.relevance = relevance
         self.table = StepTable()

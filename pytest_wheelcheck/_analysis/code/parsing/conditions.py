@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import operator
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Literal
@@ -11,7 +12,7 @@ from typing import Any, Literal
 from ...._wheel.names import words_of
 from ...._wheel.platform_words import ALL_SYSTEM_WORDS, IMPLEMENTATION_WORDS
 from ...._wheel.pythons import Python
-from .nodes import import_bindings, parts_of
+from .nodes import FunctionNode, import_bindings, parts_of
 
 Topic = Literal[
     "type-checking",  # `if TYPE_CHECKING:`
@@ -70,15 +71,13 @@ class Conditions:
         # What the flags have been found to be, by name, version and depth. A flag may use another many times over.
         self._flag_truths: dict[tuple[str, Python, int], bool | None] = {}
         self._flag_values: dict[tuple[str, tuple[int, int, int], int], tuple[int, ...] | int | None] = {}
-        # A parameter called `has_header` looks like a flag about the environment, such as `HAS_YAML`, but it is not
-        # one. This maps each such parameter name to the lines of the functions that have the parameter.
-        self._parameter_lines: dict[str, set[int]] = {}
+        # For the name of each parameter, these are the functions that have it, and the lines that they cover.
+        self._functions_by_parameter: dict[str, list[FunctionNode]] = defaultdict(list)
+        self._lines_by_parameter: dict[str, set[int]] = defaultdict(set)
 
-    def note_function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+    def note_function(self, node: FunctionNode) -> None:
         for parameter in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
-            if "environment" in _topics_of_name(parameter.arg, parameter.arg):
-                lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-                self._parameter_lines.setdefault(parameter.arg, set()).update(lines)
+            self._functions_by_parameter[parameter.arg].append(node)
 
     def note_import(self, node: ast.Import | ast.ImportFrom) -> None:
         self.origins.update(import_bindings(node))
@@ -120,9 +119,11 @@ class Conditions:
         for node in queue:
             if type(node) is ast.Name:
                 name = node.id
-                if name in self._parameter_lines and node.lineno in self._parameter_lines[name]:
-                    continue  # This name is a parameter, so it says nothing about the environment.
-                topics |= _topics_of_name(name, self.origins.get(name, name))
+                suggested = _topics_of_name(name, self.origins.get(name, name))
+                # A parameter called `has_header` looks like a flag such as `HAS_YAML`, but it is not one.
+                if "environment" in suggested and self._is_parameter(node):
+                    continue
+                topics |= suggested
                 if name in self._flags and name not in followed:
                     followed.add(name)
                     if value := self._flags[name]:
@@ -148,6 +149,13 @@ class Conditions:
         if "python" in topics:
             topics.discard("version")  # The version in the test is Python's, and not a library's.
         return topics
+
+    def _is_parameter(self, node: ast.Name) -> bool:
+        lines = self._lines_by_parameter[node.id]
+        # The lines are collected only now, since few names are ever asked about.
+        for function in self._functions_by_parameter.pop(node.id, ()):
+            lines.update(range(function.lineno, (function.end_lineno or function.lineno) + 1))
+        return node.lineno in lines
 
     def truth(self, node: ast.expr, python: Python, depth: int = 0) -> bool | None:
         """Return whether a test holds in an imported module on this Python, or None if it depends on anything else.

@@ -6,7 +6,6 @@ import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
-from operator import attrgetter
 from typing import NamedTuple, TypeVar, cast
 
 from ...._wheel.names import words_of
@@ -98,6 +97,10 @@ class Guarded(NamedTuple):
     scope: Scope
 
 
+# This has the fields of `Guarded`. A module has very many statements, and a plain tuple is much faster to make.
+Statement = tuple[ast.stmt, Guard, Scope]
+
+
 class Guards:
     """The guards of one module.
 
@@ -109,11 +112,12 @@ class Guards:
     """
 
     def __init__(self, tree: ast.Module) -> None:
+        self.module = tree
         self.conditions = Conditions()
-        self.statements: list[Guarded] = []
-        self.outside_functions: list[Guarded] = []
+        self.statements: list[Statement] = []
+        self.outside_functions: list[Statement] = []
         self.first_choices: list[FirstChoices] = []
-        self._by_kind: dict[type, list[Guarded]] = defaultdict(list)
+        self._by_kind: dict[type, list[Statement]] = defaultdict(list)
         self.tests_python = False
         self._branches: dict[tuple[ast.expr, Guard], tuple[Guard, Guard]] = {}
         # The globals that the module sets to True unconditionally.
@@ -122,11 +126,11 @@ class Guards:
 
     def of_kind(self, *kinds: type[Node]) -> list[tuple[Node, Guard, Scope]]:
         """Return the statements of these kinds, in source order."""
-        statements: list[Guarded] = []
+        statements: list[Statement] = []
         for kind in kinds:
             statements += self._by_kind[kind]
         if len(kinds) > 1:
-            statements.sort(key=attrgetter("node.lineno"))
+            statements.sort(key=lambda statement: statement[0].lineno)
         return cast("list[tuple[Node, Guard, Scope]]", statements)
 
     @cached_property
@@ -231,7 +235,7 @@ class Guards:
                         self._set_to_true.discard(name)
 
     def _add(self, node: ast.stmt, guard: Guard, scope: Scope) -> None:
-        statement = Guarded(node, guard, scope)
+        statement = (node, guard, scope)
         self.statements.append(statement)
         self._by_kind[type(node)].append(statement)
         if not guard.deferred:

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
-from .guards import Guard, Guarded, Guards
+from .guards import Guard, Guarded, Guards, Statement
 
 # This matches text from a "#" to the end of its line, which is a comment or part of a multi-line string and can be
 # removed. Text with a quote or a brace does not match, since code may follow it, as in `color = "#fff"; run()`.
@@ -97,18 +97,20 @@ class TextSearch:
                 index -= 1
                 if index >= 0 and not _starts_or_ends_on(statements[index], line):
                     break
-        return [statements[index] for index in sorted(indexes)]
+        return [Guarded(*statements[index]) for index in sorted(indexes)]
 
     @cached_property
     def _encoded_lines(self) -> list[bytes]:
         return self._written.encode(errors="replace").split(b"\n")
 
 
-def _first_line(statement: Guarded) -> int:
+def _first_line(statement: Statement) -> int:
     """Return the line on which a statement starts. A definition starts at its first decorator."""
-    decorators: list[ast.expr] = getattr(statement.node, "decorator_list", [])
-    return decorators[0].lineno if decorators else statement.node.lineno
+    node, _, _ = statement
+    decorators: list[ast.expr] = getattr(node, "decorator_list", [])
+    return decorators[0].lineno if decorators else node.lineno
 
 
-def _starts_or_ends_on(statement: Guarded, line: int) -> bool:
-    return line in (_first_line(statement), statement.node.end_lineno)
+def _starts_or_ends_on(statement: Statement, line: int) -> bool:
+    node, _, _ = statement
+    return line in (_first_line(statement), node.end_lineno)

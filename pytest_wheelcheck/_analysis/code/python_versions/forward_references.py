@@ -78,7 +78,7 @@ class ForwardReferences:
     def _why_undefined(self, name: str, statement: Guarded) -> str:
         """Return why a name does not exist when a statement runs, as the end of a message, or '' if it may exist."""
         lines, for_type_checkers = self._bindings
-        module = self._guards.statements[0].scope
+        module = self._guards.module
         definition_lines = []
         for scope in (module, statement.scope):
             if name in lines.get(scope, ()):
@@ -117,7 +117,7 @@ class ForwardReferences:
 
     @cached_property
     def _bindings(self) -> _Bindings:
-        module = self._guards.statements[0].scope
+        module = self._guards.module
         bindings = _Bindings({module: {}}, set())
         # A function with a `global` statement may bind the name at any time, so the name counts from line 0.
         for declaration, _, _ in self._guards.of_kind(ast.Global):

@@ -31,6 +31,7 @@ _MODELS = ("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSe
 # This project lets pydantic evaluate `X | Y` and `list[int]` on any version.
 _MODEL_BACKPORT = "eval-type-backport"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_STATEMENTS_WITH_TYPES = frozenset([ast.Assign, ast.AnnAssign, ast.ClassDef, *_FUNCTIONS])
 # The types in these calls are evaluated even inside a function: `isinstance(x, int | str)`, `cast(list[int], x)`.
 _CALLS_WITH_TYPES = (r"is(?:instance|subclass)\([^|\n]*\|", r"cast\([^,\"']*[\[|]")
 
@@ -57,17 +58,18 @@ class TypeUse:
 
     def needs(self) -> Iterator[VersionNeed]:
         """Yield the needs of the module's annotations, aliases and base classes, and of its calls that take a type."""
-        for statement in self._guards.statements:
-            node = statement.node
+        for node, guard, scope in self._guards.statements:
+            if type(node) not in _STATEMENTS_WITH_TYPES:
+                continue
             if type(node) is ast.Assign:
-                if not statement.guard.deferred:
-                    yield from self._of_assigned_value(node.value, statement.guard, is_alias=False)
-            elif type(node) is ast.FunctionDef or type(node) is ast.AsyncFunctionDef:
-                yield from self._of_signature(node, statement)
+                if not guard.deferred:
+                    yield from self._of_assigned_value(node.value, guard, is_alias=False)
+            elif isinstance(node, _FUNCTIONS):
+                yield from self._of_signature(node, Guarded(node, guard, scope))
             elif type(node) is ast.ClassDef:
-                yield from self._of_class(node, statement.guard)
+                yield from self._of_class(node, guard)
             elif type(node) is ast.AnnAssign:
-                yield from self._of_annotated_assignment(node, statement)
+                yield from self._of_annotated_assignment(node, Guarded(node, guard, scope))
         for call, guard, _ in self._search.nodes_near(*_CALLS_WITH_TYPES):
             match call:
                 case ast.Call(ast.Name("isinstance" | "issubclass"), [_, ast.BinOp() as classes]):
