@@ -12,6 +12,7 @@ from zipfile import ZipInfo
 from .archive import Archive, DamagedArchive, LocalHeader
 from .cores import cores_for
 from .magic import has_magic
+from .recent_code import RECENT_CODE
 from .stream import MemberStream
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def scan(archive: Archive, algorithms: Mapping[str, str]) -> dict[str, Scanned]:
                 scanned[name] = _scan_member(archive, handle, info, algorithms.get(name, "sha256"))
         return scanned
 
+    RECENT_CODE.clear()
     members = archive.files.values()
     large = [info for info in members if _is_large(info)]
     large.sort(key=lambda info: info.file_size, reverse=True)
@@ -98,4 +100,7 @@ def _scan_member(archive: Archive, handle: BinaryIO, info: ZipInfo, algorithm: s
             pass
     except DamagedArchive as error:
         return Scanned(header, error.reason)
-    return Scanned(header, digest=hasher.digest(), head=head, binary=binary)
+    digest = hasher.digest()
+    if len(first_bytes) == info.file_size:
+        RECENT_CODE.offer(name, digest, first_bytes)
+    return Scanned(header, digest=digest, head=head, binary=binary)

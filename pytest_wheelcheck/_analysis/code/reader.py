@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Iterable
 from functools import cached_property
 
+from ..._wheel.recent_code import RECENT_CODE
 from ..._wheel.wheelfile import WheelFile
 from .data_files.outline import Outline
 from .parsing.source import Parsed, Unread, parse
@@ -65,7 +66,7 @@ class SourceReader:
         # as a cache key, so the file is hashed again, as it is when no digest is given.
         if len(digest) < _SHA256_SIZE:
             digest = hashlib.sha256(archive.read(path)).digest()
-        summary = self._store.get(digest.hex(), kind, lambda: archive.read(path))
+        summary = self._store.get(digest.hex(), kind, lambda: RECENT_CODE.get(digest) or archive.read(path))
         if not summary.may_be_cached:
             self.ran_out_of_resources = True
         return summary

@@ -181,8 +181,8 @@ class Conditions:
             case ast.Compare():
                 # The answer must be the same for 3.x.0 and for 3.x.99.
                 first = self._compare(node, (*python, 0))
-                last = self._compare(node, (*python, 99))
-                return first if first == last else None
+                is_settled = first is not None and first == self._compare(node, (*python, 99))
+                return first if is_settled else None
             case ast.Name(name) if (flag := self._flags.get(name)) and depth < _DEEPEST_ALIAS:
                 key = (name, python, depth)
                 if key not in self._flag_truths:
