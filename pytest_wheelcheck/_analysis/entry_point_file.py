@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import configparser
-import re
 from collections.abc import Iterator
 
 from .._text import listing
@@ -11,17 +10,10 @@ from .._wheel.metadata import SCRIPT_GROUPS
 from .._wheel.textfile import TextFile
 from .._wheel.wheelfile import WheelFile
 
-_INTERPRETER = re.compile(r"(?i)(pythonw?|pypy|graalpy)([\d.]*|\d\.\d+t)(\.exe|\.py)?")
-
 
 class _CaseSensitiveParser(configparser.RawConfigParser):
     def optionxform(self, optionstr: str) -> str:
         return optionstr
-
-
-def is_interpreter_name(name: str) -> bool:
-    """Return whether a script of this name would replace an environment's Python."""
-    return bool(_INTERPRETER.fullmatch(name))
 
 
 def file_faults(wheel: WheelFile) -> Iterator[str]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pkginfo import Distribution
 
 SCRIPT_GROUPS = ("console_scripts", "gui_scripts")
+_INTERPRETER = re.compile(r"(?i)(pythonw?|pypy|graalpy)([\d.]*|\d\.\d+t)(\.exe|\.py)?")
 # Python refuses to convert a longer number, so packaging raises a plain ValueError when it compares such a version.
 _OVERLONG_NUMBER = re.compile(r"(?<!\d)\d{4301}")
 
@@ -124,6 +125,11 @@ def extras_of(requirement: Requirement) -> frozenset[str]:
     """Return the extras that a requirement's marker names: 'rich; extra == "cli"' gives {'cli'}."""
     comparisons = re.findall(r'extra == "([^"]*)"|"([^"]*)" == extra', str(requirement.marker or ""))
     return frozenset(canonicalize_name(left or right) for left, right in comparisons)
+
+
+def is_interpreter_name(name: str) -> bool:
+    """Return whether a script of this name would replace an environment's Python."""
+    return bool(_INTERPRETER.fullmatch(name))
 
 
 class EntryPoint(NamedTuple):

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -67,7 +67,7 @@ def is_namespace(package: str) -> bool:
 
 @cache
 def _rows() -> dict[str, tuple[str | None, list[str], dict[str, list[str]]]]:
-    return dict(json.loads(files(__package__).joinpath("projects.json").read_bytes()))
+    return dict(json.loads(Path(__file__).with_name("projects.json").read_bytes()))
 
 
 @cache

@@ -11,13 +11,12 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ..._analysis import top_level
-from ..._analysis.entry_point_file import is_interpreter_name
 from ..._analysis.strays import Stray, is_document, strays
 from ..._edits.wanted_change import DROP, ship_module
 from ..._finding import Severity
 from ..._text import listing
 from ..._wheel.layout import SCHEMES, is_named_as_extension
-from ..._wheel.metadata import extras_of
+from ..._wheel.metadata import extras_of, is_interpreter_name
 from ..._wheel.paths import Kind, generic_kinds, kinds_of
 from ..._wheel.wheelfile import WheelFile
 from ..rule import Evidence, Problem, about, rule

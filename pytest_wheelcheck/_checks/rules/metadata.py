@@ -12,12 +12,11 @@ from packaging.utils import canonicalize_name, canonicalize_version
 from packaging.version import Version
 
 from ..._analysis import validation
-from ..._analysis.entry_point_file import file_faults, is_interpreter_name
 from ..._finding import Severity
 from ..._text import listing
 from ..._wheel.layout import split_dist_info
 from ..._wheel.licences import is_licence_name, licence_path
-from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint, has_overlong_number
+from ..._wheel.metadata import SCRIPT_GROUPS, EntryPoint, has_overlong_number, is_interpreter_name
 from ..._wheel.pythons import is_taken_by_some_python
 from ..._wheel.tags import parse_platform
 from ..._wheel.wheelfile import WheelFile
@@ -256,6 +255,10 @@ def _has_licence_outside_dist_info(wheel: WheelFile) -> bool:
     fix='write it as name = "package.module:function" in [project.scripts]',
 )
 def entry_point_invalid(evidence: Evidence) -> Iterator[Problem]:
+    if not evidence.wheel.read_dist_info("entry_points.txt"):
+        return
+    from ..._analysis.entry_point_file import file_faults
+
     entry_points = evidence.wheel.entry_points
     paths = (evidence.wheel.in_dist_info("entry_points.txt"),)
     for file_fault in file_faults(evidence.wheel):

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from ...._wheel.names import words_of
 from ...._wheel.platform_words import ALL_SYSTEM_WORDS, IMPLEMENTATION_WORDS
 from ...._wheel.pythons import Python
-from .nodes import FunctionNode, import_bindings, parts_of
+from .nodes import FunctionNode, parts_of
 
 Topic = Literal[
     "type-checking",  # `if TYPE_CHECKING:`
@@ -79,8 +79,8 @@ class Conditions:
         for parameter in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
             self._functions_by_parameter[parameter.arg].append(node)
 
-    def note_import(self, node: ast.Import | ast.ImportFrom) -> None:
-        self.origins.update(import_bindings(node))
+    def note_import(self, bindings: list[tuple[str, str]]) -> None:
+        self.origins.update(bindings)
         self._forget_results()
 
     def note_assignment(self, name: str, value: ast.expr) -> None:

@@ -12,7 +12,7 @@ from ...._wheel.names import words_of
 from ...._wheel.pythons import NEWEST, Python
 from ..python_versions.pythons import EVALUATED, KNOWN, Pythons
 from .conditions import Conditions, Topic, last_name
-from .nodes import FunctionNode, module_as_written, parts_of
+from .nodes import FunctionNode, import_bindings, module_as_written, parts_of
 
 ANY_ERROR = "Exception"
 IMPORT_ERRORS = frozenset(["ImportError", "ModuleNotFoundError"])
@@ -107,6 +107,7 @@ class Guards:
     statements: every statement in source order, including those in functions and classes.
     outside_functions: the statements that importing the module may run.
     conditions: the module's imports and flags. `conditions.dotted(node)` gives an expression's full dotted name.
+    bindings: for each import statement, the names that it binds, as `import_bindings` gives them.
     first_choices: the imports of each `try` block that has imports and an `except` clause.
     tests_python: whether any test that has been evaluated so far is about Python's version.
     """
@@ -116,6 +117,7 @@ class Guards:
         self.conditions = Conditions()
         self.statements: list[Statement] = []
         self.outside_functions: list[Statement] = []
+        self.bindings: dict[ast.stmt, list[tuple[str, str]]] = {}
         self.first_choices: list[FirstChoices] = []
         self._by_kind: dict[type, list[Statement]] = defaultdict(list)
         self.tests_python = False
@@ -219,7 +221,8 @@ class Guards:
                 for block, inner in self._blocks_in(node, guard):
                     self._read(block, inner, node if isinstance(node, _SCOPES) else scope)
             elif type(node) is ast.Import or type(node) is ast.ImportFrom:
-                self.conditions.note_import(node)
+                self.bindings[node] = import_bindings(node)
+                self.conditions.note_import(self.bindings[node])
             elif type(node) is ast.Assert:
                 passed, _ = self.branches(node.test, guard)
                 guard = guard._replace(skipped_on=passed.skipped_on)

@@ -71,7 +71,7 @@ class ForwardReferences:
         lines: dict[str, int] = {}
         for node, guard, scope in self._guards.imports:
             if type(scope) is ast.Module and "type-checking" not in guard.conditions:
-                for name, _ in import_bindings(node):
+                for name, _ in self._guards.bindings[node]:
                     lines.setdefault(name, node.lineno)
         return lines
 

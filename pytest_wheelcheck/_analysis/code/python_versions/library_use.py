@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 
 from ..imports.statements import Import
 from ..parsing.guards import IMPORT_ERRORS, Guard, Guarded, Guards
-from ..parsing.nodes import import_bindings
 from ..parsing.statement_filter import TextSearch
 from .standard import LibraryChange, change_of, library
 from .version_requirement import VersionNeed
@@ -48,7 +47,7 @@ def standard_origins(guards: Guards) -> dict[str, str]:
     origins: dict[str, str] = {}
     ambiguous = set()
     for node, guard, _ in guards.imports:
-        for name, origin in import_bindings(node):
+        for name, origin in guards.bindings[node]:
             if origins.setdefault(name, origin) != origin or guard not in _UNGUARDED:
                 ambiguous.add(name)
     standard = {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from ...._wheel.pythons import Python
@@ -40,7 +40,7 @@ class LibraryChange(NamedTuple):
 @cache
 def library() -> StandardLibrary:
     """Return the table of changes, which is read once."""
-    table = json.loads(files(__package__).joinpath("standard_library.json").read_bytes())
+    table = json.loads(Path(__file__).with_name("standard_library.json").read_bytes())
     result = StandardLibrary(frozenset(table["modules"]), {}, {}, {}, {}, {}, {})
     for version, changes in table["changes"].items():
         major, minor = version.split(".")
