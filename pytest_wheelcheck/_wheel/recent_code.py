@@ -5,7 +5,9 @@ Only one wheel's files are held, up to a fixed size, so memory grows neither wit
 
 from __future__ import annotations
 
-_MOST_BYTES = 12 * 2**20
+from .paths import Kind, kinds_of_folders
+
+_MOST_BYTES = 8 * 2**20
 
 
 class RecentCode:
@@ -20,8 +22,9 @@ class RecentCode:
         self._size = 0
 
     def offer(self, name: str, digest: bytes, contents: bytes) -> None:
-        """Keep a member if it is a module or a stub, and there is room for it."""
-        if name.endswith((".py", ".pyi")) and self._size + len(contents) <= _MOST_BYTES:
+        """Keep a member if it is a module or a stub, and there is room for it. Tests are rarely parsed."""
+        is_wanted = name.endswith((".py", ".pyi")) and Kind.TEST not in kinds_of_folders(name)
+        if is_wanted and self._size + len(contents) <= _MOST_BYTES:
             self._contents[digest] = contents
             self._size += len(contents)
 

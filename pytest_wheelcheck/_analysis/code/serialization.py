@@ -23,6 +23,8 @@ def dump(value: Any) -> Any:
     if type(value) in _WRITTEN_AS_THEY_ARE:
         return value
     if isinstance(value, dict):
+        if _WRITTEN_AS_THEY_ARE.issuperset(map(type, value.values())):
+            return value
         return {key: dump(item) for key, item in value.items()}
     items = list(value)
     if defaults := getattr(value, "_field_defaults", None):

@@ -23,11 +23,11 @@ VERSION = "__version__"
 _VERSION_NAMES = frozenset([VERSION, "__VERSION__", "version", "VERSION", "_version", "_VERSION"])
 
 # `_DynamicFeatures` looks only at the statements that have one of these words or match one of these patterns.
-_DYNAMIC_WORDS = (
-    *("globals", "locals", "vars", "exec", "modules", "__path__", "meta_path", "declare_namespace", "_getframe"),
-    *("currentframe", "addsitedir", "global_enum"),
+_DYNAMIC_WORDS = "modules __path__ meta_path declare_namespace _getframe currentframe addsitedir global_enum".split()
+_DYNAMIC_PATTERNS = (
+    *(r"globals\(", r"locals\(", r"vars\(", r"exec[ (]", r"__name__(?<!\.__name__)\s*,", r"sys\.path"),
+    *("current_module", ":="),
 )
-_DYNAMIC_PATTERNS = (r"__name__(?<!\.__name__)\s*,", r"sys\.path", "current_module", ":=")
 _CHANGING_METHODS = ("append", "insert", "extend", "update", "setdefault", "__setitem__")
 # These callables take `__name__` only to find the module's folder, so they add no names to the module.
 _FOLDER_FINDERS = ("Flask", "Blueprint", "resource_filename", "resource_string", "get_data")

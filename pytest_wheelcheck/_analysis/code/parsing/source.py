@@ -104,13 +104,14 @@ def misplaced_statement(tree: ast.Module, guards: Guards) -> Unread | None:
     has_docstring = ast.get_docstring(tree, clean=False) is not None
     after_docstring = tree.body[1:] if has_docstring else tree.body
     leading_futures = list(takewhile(_is_future, after_docstring))
-    for node, _, scope in guards.of_kind(ast.Return, ast.ImportFrom):
-        if isinstance(node, ast.Return):
-            if isinstance(scope, (ast.Module, ast.ClassDef)):
-                return Unread("statement", "`return` is outside a function", node.lineno)
-        elif _is_future(node) and node not in leading_futures:
-            return Unread("statement", "`from __future__` is not the first statement", node.lineno)
-    return None
+    misplaced = []
+    for statement, _, scope in guards.of_kind(ast.Return):
+        if isinstance(scope, (ast.Module, ast.ClassDef)):
+            misplaced.append(Unread("statement", "`return` is outside a function", statement.lineno))
+    for node, _, _ in guards.of_kind(ast.ImportFrom):
+        if _is_future(node) and node not in leading_futures:
+            misplaced.append(Unread("statement", "`from __future__` is not the first statement", node.lineno))
+    return min(misplaced, key=lambda unread: unread.line, default=None)
 
 
 def _is_future(node: ast.stmt) -> bool:

@@ -14,8 +14,7 @@ from .guards import Guard, Guarded, Guards, Statement
 # This matches text from a "#" to the end of its line, which is a comment or part of a multi-line string and can be
 # removed. Text with a quote or a brace does not match, since code may follow it, as in `color = "#fff"; run()`.
 _WITHOUT_CODE = re.compile(r"""#[^#"'{}\n]*$""", re.MULTILINE)
-# Compiled patterns are cached here, since a lookup in `re`'s own cache takes longer than searching a small module.
-_compiled = lru_cache(maxsize=2048)(re.compile)
+_LEADING_WORD = re.compile(r"\w*")
 _PUNCTUATION = string.punctuation.replace("_", "").encode()
 _PUNCTUATION_TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
@@ -50,13 +49,13 @@ class TextSearch:
         """Yield every node of the statements whose lines match a pattern or have one of `words`.
 
         Each node comes with its guard and its statement. A word is the fastest to look for, and next is a pattern that
-        starts with plain text.
+        starts with letters. Every match of such a pattern must start with all of those letters.
         """
         word_patterns = [rf"{word}\b" for word in self.words.intersection(words)]
         offsets = []
-        for pattern in (*patterns, *word_patterns):
-            for match in _compiled(pattern).finditer(self.text):
-                offsets.append(match.start())
+        for regex, leading_word in map(_compiled, (*patterns, *word_patterns)):
+            if leading_word in self._joined_words:
+                offsets += [match.start() for match in regex.finditer(self.text)]
         if not offsets:
             return
         for statement in self._statements_on(self._lines_at(offsets)):
@@ -100,8 +99,19 @@ class TextSearch:
         return [Guarded(*statements[index]) for index in sorted(indexes)]
 
     @cached_property
+    def _joined_words(self) -> str:
+        """The distinct words as one text, which is several times shorter than `text`."""
+        return " ".join(self.words)
+
+    @cached_property
     def _encoded_lines(self) -> list[bytes]:
         return self._written.encode(errors="replace").split(b"\n")
+
+
+@lru_cache(maxsize=2048)  # A lookup in the cache of `re` takes longer than searching a small module.
+def _compiled(pattern: str) -> tuple[re.Pattern[str], str]:
+    """Return a compiled pattern, and the letters that it starts with."""
+    return re.compile(pattern), _LEADING_WORD.findall(pattern)[0]
 
 
 def _first_line(statement: Statement) -> int:

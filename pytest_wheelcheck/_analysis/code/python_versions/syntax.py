@@ -36,16 +36,14 @@ def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
     yield from _of_imports(search.guards)
     yield from _of_brackets(search)
     yield from _of_new_statements(search.guards)
-    for expression, _, _ in search.nodes_near(*_expression_patterns(search)):
+    for expression, _, _ in search.nodes_near(*_expression_patterns(search.text)):
         yield from _of_expression(expression, search)
 
 
-def _expression_patterns(search: TextSearch) -> list[str]:
+def _expression_patterns(text: str) -> list[str]:
     """Return patterns for the places where an expression may use newer syntax. Only those places are inspected."""
-    patterns = [":="]
-    if "lambda" in search.words:
-        patterns.append(_POSITIONAL_ONLY_LAMBDA)
-    if 'f"' in search.text or "f'" in search.text:
+    patterns = [":=", _POSITIONAL_ONLY_LAMBDA]
+    if 'f"' in text or "f'" in text:
         patterns.append(_F_STRING_WITH_EQUALS)
     # There is no point in searching for syntax that the running Python cannot parse.
     if sys.version_info >= (3, 11):
