@@ -15,7 +15,7 @@ from ..parsing.statement_filter import TextSearch
 from .relevance import ORIGINS
 
 # The attributes of `os` and of `self` are left out, since they cannot be globals of another module of the wheel.
-_ATTRIBUTE = re.compile(r"\.(?<!\bself\.)(?<!\bos\.)(\w+)")
+_ATTRIBUTE = re.compile(r"\.(?<!\bself\.)(?<!\bos\.)[\s\\]*(\w+)")
 # This finds the first folder of a string literal, or of a part of an f-string: 'data' in "data/a.txt" and in "./data".
 _FOLDER = re.compile(r"""["'}](?:\./|(?=\w+/))(\w+)""")
 # The search looks for these words wherever they stand.
