@@ -58,6 +58,10 @@ _PASSWORD_IN_URL = r"://[^/\s:@]*:([^/\s]+)@"
 # A URL that has gone through `Path` has one slash after its scheme, or on Windows a backslash. The name after the
 # scheme may be a user's or a host's.
 _START_OF_URL = r"(?i)\b(?:https?|ftps?|ssh|file):[/\\]{1,4}(?=(?P<name>[^/\\\s:]*)(?P<colon>:(?P<port>\d+\b)?)?)"
+# A colon seldom starts a password in an IPv6 address, after a drive letter, or before a space. There, an '@' in a later
+# word counts only if it is near. Otherwise the mask could hide most of a message.
+_UNLIKELY_LOGIN = r"\[|(?<=///)[A-Za-z]:[/\\]|[^:]*:\s"
+_NEAR = 100
 # The group is "demo" in "demo-1.0-py3-none-any.whl".
 _PROJECT_OF_A_WHEEL = r"\b(\w{1,100})-\d[\w.+!]{0,100}-[\w.-]{1,200}\.whl"
 _URL_AS_TYPED = r"(?i)\bhttps?:[/\\][^\s'\"<>]+"
@@ -157,17 +161,25 @@ def _logins_as_typed(line: str) -> list[tuple[int, int]]:
     spans = []
     for url in re.finditer(_START_OF_URL, line):
         start = url.end()
-        if start > at_signs[-1]:
-            break
-        if not url["colon"]:
-            limit = url.end("name")
-        else:
-            in_last_word = start if url["port"] else at_signs[bisect_left(at_signs, start)]
-            limit = word_ends[bisect_left(word_ends, in_last_word)]
+        limit = url.end("name")
+        if url["colon"]:
+            limit = word_ends[bisect_left(word_ends, _place_in_last_word(url, at_signs))]
         end = at_signs[max(bisect_left(at_signs, limit) - 1, 0)]
         if start < end < limit:
             spans.append((start, end))
     return spans
+
+
+def _place_in_last_word(url: re.Match[str], at_signs: list[int]) -> int:
+    """Return a position in the word where the password ends, for a URL that has a colon after its first name."""
+    colon = url.start("colon")
+    if url["port"] or colon > at_signs[-1]:
+        return colon
+    # An '@' before the colon belongs to the user's name, which may be an email address.
+    next_at_sign = at_signs[bisect_left(at_signs, colon)]
+    if next_at_sign - (colon + 1) > _NEAR and re.compile(_UNLIKELY_LOGIN).match(url.string, url.end()):
+        return colon
+    return next_at_sign
 
 
 def assigns_a_secret(text: str) -> bool:

@@ -105,6 +105,18 @@ def test_a_password_of_any_length_is_masked_in_a_malformed_url(scheme, password)
     assert without_secrets(f"bad: {url} for me") == f"bad: {scheme}****@127.0.0.1/a for me"
 
 
+@pytest.mark.parametrize("scheme", ["https://", "https:/"])
+@pytest.mark.parametrize("login", ["me@example.org:a b", "me@example.org:a/b", "me: a b"])
+def test_a_password_is_masked_after_an_email_address_or_a_space(scheme, login):
+    assert without_secrets(f"{scheme}{login}@127.0.0.1/a") == f"{scheme}****@127.0.0.1/a"
+
+
+@pytest.mark.parametrize("url", ["https://example.org:", "http://[::1]:80/a", "file:///C:/a.whl"])
+def test_a_long_message_is_not_masked_up_to_a_distant_at_sign(url):
+    text = f"cannot read {url} {'the reason is long, ' * 6}so ask a@example.org"
+    assert without_secrets(text) == text
+
+
 @pytest.mark.parametrize("text", ["http://127.0.0.1:80/a is not demo @ file", "http://host: down\nask a@example.org"])
 def test_a_later_at_sign_does_not_make_a_login(text):
     assert without_secrets(text) == text
