@@ -47,7 +47,10 @@ def with_change_advice(problem: Problem, evidence: Evidence | SdistEvidence) -> 
         installed_paths = {name: path for path, name in wheel.layout.site.items()}
         paths = tuple(installed_paths.get(name, name) for name in paths)
     wanted_change = problem.wanted_change._replace(paths=paths)
-    advice = _advice(wanted_change, source_project(evidence), wheel) if paths else ""
+    try:
+        advice = _advice(wanted_change, source_project(evidence), wheel) if paths else ""
+    except (WheelcheckError, OSError):  # A source that cannot be read must not hide the problem.
+        advice = _advice(wanted_change, None, wheel)
     hints = [hint for hint in (advice, problem.hint) if hint]
     return problem._replace(hint="; ".join(hints), wanted_change=wanted_change)
 

@@ -174,7 +174,7 @@ class WheelUnderTest:
     @cached_property
     def _source_for_hints(self) -> SourceTree | None:
         """The source that the rules would compare the wheel with, or None if there is none that matches."""
-        with suppress(WheelcheckError):  # No verdict depends on a hint.
+        with suppress(WheelcheckError, OSError):  # No verdict depends on a hint.
             return self.evidence(["source"]).source if is_readable(self.wheel) else None
         return None
 

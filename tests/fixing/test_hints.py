@@ -141,6 +141,16 @@ def test_a_check_that_needs_no_source_still_takes_its_hint_from_the_named_one(tm
     assert finding["hint"].startswith('remove "*.json" from `exclude` in [tool.hatch.build.targets.wheel]')
 
 
+@pytest.mark.parametrize("missing", ["demo/data/a.json", "x" * 300], ids=["pattern beyond a limit", "name too long"])
+def test_a_source_that_gives_no_hint_does_not_hide_the_failure(tmp_path, missing):
+    table = f'[tool.maturin]\nexclude = ["{"{a,b}" * 11}"]'
+    source = write_files(tmp_path / "source", SOURCE | {"pyproject.toml": pyproject("maturin", table)})
+    wheel = make_wheel(tmp_path / "dist", {"demo/__init__.py": READS})
+    settings = write_files(tmp_path, {"own.toml": f'contains = ["{missing}"]'}) / "own.toml"
+    done = command("check", wheel, "--source", source, "--config", settings, "--select", "expect-contains")
+    assert (done.status, "nothing matches" in done.out) == (1, True)
+
+
 def test_a_first_list_of_includes_names_the_packages_that_pdm_found(tmp_path):
     files = {"pyproject.toml": pyproject("pdm.backend"), "src/extra/__init__.py": ""}
     words = hint_with_source(

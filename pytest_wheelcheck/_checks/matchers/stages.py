@@ -168,9 +168,10 @@ class Stages:
         on_disk = []
         for prefix in self._prefixes(tree):
             top = folder / prefix / root
-            for path in (top, *top.rglob("*")):
-                if path.is_file():
-                    on_disk.append(path.relative_to(folder).as_posix())
+            with suppress(OSError):  # The name may be too long for the file system, or the folder unreadable.
+                for path in (top, *top.rglob("*")):
+                    if path.is_file():
+                        on_disk.append(path.relative_to(folder).as_posix())
         return self._find(pattern, tree, on_disk)
 
 
