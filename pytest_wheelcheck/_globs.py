@@ -1,4 +1,4 @@
-"""Globs over archive paths: case-sensitive, anchored at the root, the same on every host."""
+"""Globs over archive paths: case-sensitive, anchored at the root, the same on every host. Also over folders on disk."""
 
 from __future__ import annotations
 

@@ -16,8 +16,31 @@ from ._errors import WheelcheckError, hide_expected
 
 __tracebackhide__ = hide_expected
 
-# A token is a run of stars, a set such as [!a-z] or [[:digit:]], an escaped character, or any other character.
-_TOKEN = re.compile(r"\*+|\[[!^]?\]?(?:\[:[a-z]+:\]|\\.|[^\\\]])*\]|\\.|.", re.DOTALL)
+# These are the classes that a set may name, as in [[:digit:]]. They have ASCII characters only, as in git.
+_CLASSES = {
+    "[:alnum:]": "0-9A-Za-z",
+    "[:alpha:]": "A-Za-z",
+    "[:ascii:]": r"\x00-\x7f",
+    "[:blank:]": r" \t",
+    "[:cntrl:]": r"\x00-\x1f\x7f",
+    "[:digit:]": "0-9",
+    "[:graph:]": "!-~",
+    "[:lower:]": "a-z",
+    "[:print:]": " -~",
+    "[:punct:]": r"!-/:-@\[-`{-~",
+    "[:space:]": r" \t-\r",
+    "[:upper:]": "A-Z",
+    "[:word:]": "0-9A-Za-z_",
+    "[:xdigit:]": "0-9A-Fa-f",
+}
+_CLASS = "|".join(map(re.escape, _CLASSES))
+_CHARACTER = r"\\.|."
+# A set is, for example, [!a-z]. A ']' that comes first in it is a member, and does not close it.
+_START_OF_SET = r"\[[!^]|\[(?![!^])"
+_INSIDE_SET = rf"{_CLASS}|\\.|[^\\\]]"
+_SET = rf"(?:{_START_OF_SET})(?:\]|{_INSIDE_SET})(?:{_INSIDE_SET})*\]"
+_MEMBER_OF_SET = rf"(?s)({_CLASS})|({_CHARACTER})(?:-(?!{_CLASS})({_CHARACTER}))?"
+_TOKEN = rf"(?s)\*+|{_SET}|{_CHARACTER}"
 _END_OF_NAME = r"(?:/+(?!/)|\Z)"
 
 
@@ -26,14 +49,14 @@ def compile_glob(glob: str, *, dotfiles: bool = True) -> re.Pattern[str]:
 
     `**` spans folders if it is a whole part of the glob, and `*` does not. Braces are plain characters. A folder's path
     may end in a slash, and only such a path matches a glob that ends in one. Without `dotfiles`, no wildcard matches
-    the dot at the start of a name.
+    the dot at the start of a name. None ever matches the names '.' and '..', since 'a/../b' is not inside 'a'.
     """
     if len(glob) > _limits.GLOB_LENGTH:
         raise WheelcheckError(
             f"the pattern {glob[:40]!r}... has more than {_limits.GLOB_LENGTH:,} characters, which is the limit"
         )
     numbers = itertools.count()
-    guard = "" if dotfiles else r"(?!\.)"
+    guard = r"(?!\.\.?(?:/|\Z))" if dotfiles else r"(?!\.)"
     parts = [part for part in glob.split("/") if part]
     pieces = ["/+" if glob.startswith("/") else ""]  # These are the expressions before, between and after each `**`.
     for part in parts:
@@ -52,7 +75,7 @@ def compile_glob(glob: str, *, dotfiles: bool = True) -> re.Pattern[str]:
 def _translate_name(name: str, guard: str, numbers: Iterator[int]) -> str:
     """Translate one part of a glob. `guard` is put before it if it starts with a wildcard."""
     pieces = [""]  # These are the expressions before, between and after the stars.
-    for token in _TOKEN.findall(name):
+    for token in re.findall(_TOKEN, name):
         if token.startswith("*"):
             pieces.append("")
         else:
@@ -65,14 +88,25 @@ def _translate_character(token: str) -> str:
     """Translate a token that stands for one character."""
     if token == "?":
         return "[^/]"
-    is_set = len(token) > 1 and token.startswith("[")
-    if not is_set:
-        return re.escape(token[-1])
-    from wcmatch import fnmatch
+    if token.startswith("[") and token.endswith("]"):
+        return _translate_set(token[1:-1])
+    return re.escape(token[-1])
 
-    [regex], _ = fnmatch.translate(token, flags=fnmatch.DOTMATCH | fnmatch.CASE | fnmatch.FORCEUNIX)
-    without_anchors = re.sub(r"^\^|(?:\$|\\[Zz])$", "", regex)
-    return f"(?!/){without_anchors}"
+
+def _translate_set(inside: str) -> str:
+    """Translate the text between a set's brackets. A set never matches a slash, and a range such as z-a is empty."""
+    is_negated = inside.startswith(("!", "^"))
+    members = ""
+    for class_name, first, last in re.findall(_MEMBER_OF_SET, inside[1:] if is_negated else inside):
+        if class_name:
+            members += _CLASSES[class_name]
+        elif not last:
+            members += re.escape(first[-1])
+        elif first[-1] <= last[-1]:
+            members += f"{re.escape(first[-1])}-{re.escape(last[-1])}"
+    if is_negated:
+        return f"[^{members}/]"
+    return f"(?!/)[{members}/]"  # The slash keeps an empty set valid.
 
 
 def _joined(pieces: list[str], star: str, numbers: Iterator[int]) -> str:

@@ -37,7 +37,13 @@ def test_each_further_item_costs_about_as_much_as_the_first_ones(tmp_path, make_
     assert (most - more) / 240 < 1.2 * (more - few) / 80
 
 
-@pytest.mark.parametrize("backend", growth.LISTS)
+def backends_with_lists():
+    """The default suite takes one backend with patterns of .gitignore, and one with globs."""
+    for backend in growth.LISTS:
+        yield pytest.param(backend, marks=() if backend in ("hatchling", "poetry") else pytest.mark.timing)
+
+
+@pytest.mark.parametrize("backend", list(backends_with_lists()))
 def test_each_further_entry_of_a_backends_lists_costs_about_as_much_as_the_first_ones(tmp_path, backend):
     make_input = partial(growth.entries_of_lists, backend=backend)
     calls_to_check(make_input(tmp_path / "warm", 60))  # This also compiles the globs, which the backends share.

@@ -122,8 +122,17 @@ def glob_files(pattern: str, base: Path) -> list[str]:
     """Return the files on disk that a glob matches. The syntax is that of the globs over a wheel's paths."""
     names = []
     for glob in _globs.alternatives(pattern.replace(os.sep, "/")):
-        names += _globs.on_disk(os.path.expanduser(glob).replace(os.sep, "/"), base)  # noqa: PTH111 - keeps "./"
+        names += _globs.on_disk(_with_home_expanded(glob), base)
     return [name for name in dict.fromkeys(names) if not (base / name).is_dir()]
+
+
+def _with_home_expanded(glob: str) -> str:
+    """Replace a leading '~' or '~user' with that folder's path, in which no character is a wildcard."""
+    first_name, slash, rest = glob.partition("/")
+    home = os.path.expanduser(first_name)  # noqa: PTH111 - never raises
+    if home == first_name:
+        return glob
+    return _globs.escape(home.replace(os.sep, "/")) + slash + rest
 
 
 def _parse_sha256(value: object) -> str:

@@ -34,6 +34,25 @@ def test_a_glob_matches_what_wcmatch_matches(dotfiles):
         assert matched == glob.globfilter(paths, pattern, flags=flags), pattern
 
 
+def test_a_set_matches_what_wcmatch_matches():
+    generator = random.Random(0)
+    names = ["alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper"]
+    sets = [f"[[:{name}:]]" for name in (*names, "word", "xdigit", "none")]
+    members = ["a", "c", "é", "-", "-", "!", "^", "[", "]", "&&", r"\]", r"\\", "[:digit:]"]
+    sets += [f"[{''.join(generator.choices(members, k=3))}]" for _ in range(ROUNDS)]
+    paths = [f"x{character}x" for character in (*map(chr, range(128)), "é", "n]", "[!]", "[]a]")]
+    for text in [*sets, "[!]", "[]a]"]:
+        matched = [path for path in paths if glob_matches(f"x{text}x", path)]
+        assert matched == glob.globfilter(paths, f"x{text}x", flags=glob.CASE | glob.FORCEUNIX), text
+
+
+def test_the_path_of_the_home_folder_is_no_glob(tmp_path, monkeypatch):
+    home = write_files(tmp_path / "me[1]", {"a.log": ""})
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(home))
+    assert glob_files("~/*.log", tmp_path) == [f"{home.as_posix()}/a.log"]
+
+
 def test_gitignore_lines_match_what_pathspec_matches():
     generator = random.Random(0)
     paths = [some(generator, NAMES, 4) for _ in range(50)]

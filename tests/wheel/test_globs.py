@@ -28,6 +28,11 @@ from support.verdicts import refuses
         ("p/[id].js", "p/[id].js", True),
         ("{{cookiecutter.x}}/*", "{{cookiecutter.x}}/a", True),
         ("a!*", "a!b", True),
+        ("p/**", "p/q/../../a", False),
+        ("**/a", "./a", False),
+        ("p/*/a", "p/../a", False),
+        ("p/?[.]", "p/..", False),
+        ("p/**", "p/.../..a", True),
     ],
 )
 def test_matching(pattern, name, expected):

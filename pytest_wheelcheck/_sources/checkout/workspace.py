@@ -75,7 +75,7 @@ def _folders(root: Path, patterns: object) -> set[Path]:
     """Return the folders that match one of the globs and have a pyproject.toml."""
     folders: set[Path] = set()
     for pattern in values.texts(patterns):
-        matches = [root / name for name in _globs.on_disk(pattern, root)]
+        matches = [root / name for name in _globs.on_disk(pattern.replace(os.sep, "/"), root)]
         folders.update(path for path in matches if (path / "pyproject.toml").is_file())
     return folders
 
