@@ -160,6 +160,7 @@ def test_a_first_choice_and_its_fallback_may_both_be_lost(tmp_path):
         "def __getattr__(name): ...",
         "globals().update(names)",
         "fill(find_current_module())",
+        "fill(_currentframe())",
         "def setup():\n    global thing\n    thing = 1",
     ],
 )

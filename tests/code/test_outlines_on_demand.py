@@ -42,6 +42,7 @@ def missing(path):
         "import demo.places\nopen(demo.places.DATA / 'a.json')",
         "from . import places as demos\nopen(demos.DATA / 'a.json')",
         "from . import places as myself\nopen(myself.DATA / 'a.json')",
+        "from . import places as os\nopen(os.DATA / 'a.json')",
         "from . import places\nalias = places\nopen((alias\n    .DATA) / 'a.json')",
         "from . import places\nopen(places. DATA / 'a.json')",
         "from . import places\nopen((places.\n    DATA) / 'a.json')",
@@ -51,6 +52,15 @@ def missing(path):
 )
 def test_every_way_to_name_a_path_of_another_module_is_followed(tmp_path, code):
     path = make_wheel(tmp_path, FILES | {"demo/places.py": PLACES, "demo/use.py": code})
+    assert missing(path) == ["demo/data/a.json"]
+
+
+@pytest.mark.parametrize(
+    ("module", "name"), [("os", "DATA"), ("places", "डेटा"), ("places", "\N{LATIN SMALL LIGATURE FI}les")]
+)
+def test_a_module_or_a_global_with_an_unusual_name_is_followed(tmp_path, module, name):
+    code = f"import demo.{module}\nopen(demo.{module}.{name} / 'a.json')"
+    path = make_wheel(tmp_path, FILES | {f"demo/{module}.py": PLACES.replace("DATA", name), "demo/use.py": code})
     assert missing(path) == ["demo/data/a.json"]
 
 

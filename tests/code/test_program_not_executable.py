@@ -48,7 +48,15 @@ def test_a_script_that_an_interpreter_runs_needs_no_bit(tmp_path):
     assert check(tmp_path, START + "subprocess.call(['sh', PATH])", SCRIPT) == []
 
 
-@pytest.mark.parametrize("code", ["", RUNS + "def mend(path):\n    os.chmod(path, 0o755)"], ids=["unused", "chmod"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "",
+        RUNS + "def mend(path):\n    os.chmod(path, 0o755)",
+        RUNS + "from os import *\ndef mend(path):\n    chmod(path, 0o755)",
+    ],
+    ids=["unused", "chmod", "star import"],
+)
 def test_doubt_makes_a_note(tmp_path, code):
     [finding] = check(tmp_path, code)
     assert finding.severity == "note"

@@ -41,6 +41,7 @@ DEFINITIONS = "\ndef area(side: int) -> int: ...\n" * 20
     ("stub", "subjects"),
     [
         (f"import os{DEFINITIONS}def main(: ...", [INIT]),
+        (f"# coding: ascii\nimport os{DEFINITIONS}name = 'é'", [INIT]),
         (f"import demo.gone{DEFINITIONS}", ["demo.gone"]),
         (f"import os{DEFINITIONS}import demo.gone", ["demo.gone"]),
         (f"import demo.gone\n'''\ndef in_a_string\n'''{DEFINITIONS}", ["demo.gone"]),

@@ -44,6 +44,7 @@ class ModuleSummary(NamedTuple):
     references: tuple[Import, ...] = ()
     unread: Unread | None = None
     # The parts of the module's code that deal with file paths, from which `data_files` finds the files that it needs.
+    # Most summaries lack it, so get it from `Package.outline`. `path_words` tells whether it is worth making.
     outline: Outline | None = None
     path_words: PathWords = PathWords()
     # The templates and the static files that the module asks a framework for.

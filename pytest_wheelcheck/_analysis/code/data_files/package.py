@@ -35,7 +35,7 @@ class Package:
     """The outlines and files of a wheel.
 
     `is_missing_module` tells whether a dotted name is that of a module which the wheel lacks but should have shipped.
-    `make_outline` gives the outline of the module at a path, or None if that fails.
+    `make_outline` gives the outline of the module at a path, or None if memory or stack runs out.
     """
 
     def __init__(
@@ -55,7 +55,7 @@ class Package:
         self._is_missing_module = is_missing_module
         self._make_outline = make_outline
         self._outlines: dict[str, Outline] = {}
-        # These are the paths of the modules whose outline was needed and could not be made.
+        # These are the paths of the modules for whose outline there was not enough memory or stack.
         self.unread: set[str] = set()
 
     def outline(self, module: str) -> Outline:

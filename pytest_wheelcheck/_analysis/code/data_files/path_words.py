@@ -8,17 +8,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import filterfalse
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ..imports.statements import Import
 from ..parsing.statement_filter import TextSearch
 from .relevance import ORIGINS
 
-# The attributes of `os` and of `self` are left out, since they cannot be globals of another module of the wheel.
-_ATTRIBUTE = re.compile(r"\.(?<!\bself\.)(?<!\bos\.)[\s\\]*(\w+)")
+# This leaves out `self.name` and `os.name`, which are not globals of the wheel's modules. It keeps `demo.os.name`.
+_ATTRIBUTE = re.compile(r"\.(?<![^\w.]self\.)(?<![^\w.]os\.)[\s\\]*(\w+)")
 # This finds the first folder of a string literal, or of a part of an f-string: 'data' in "data/a.txt" and in "./data".
 _FOLDER = re.compile(r"""["'}](?:\./|(?=\w+/))(\w+)""")
-# The search looks for these words wherever they stand.
+# These words count even where they are neither attributes nor imported.
 _WANTED_ANYWHERE = ("__file__", "__path__", "__spec__", "chmod")
 
 
@@ -53,8 +55,13 @@ def path_words_of(search: TextSearch, imports: Iterable[Import]) -> PathWords:
     words.update(search.words.intersection(_WANTED_ANYWHERE))
     for imported in imports:
         words.update(imported.module.split("."), imported.names)
-    if "*" in words:  # A star import may provide any name.
+    # A star import may provide any name. After `from . import os`, the attributes of `os` are globals of the wheel too.
+    has_another_os = search.guards.conditions.origins.get("os", "os") != "os"
+    if "*" in words or has_another_os:
         words.update(search.words)
+    if not search.text.isascii():
+        # A name may have combining marks, which `\w` does not match, and Python normalises it (PEP 3131).
+        words.update(normalize("NFKC", word) for word in filterfalse(str.isascii, search.words))
     for line in search.text.split("\n"):
         if "/" in line:
             words.update(f"{folder}/" for folder in _FOLDER.findall(line))

@@ -129,7 +129,8 @@ def _chmod_caveat(program: Program, modules: Iterable[str]) -> str:
 
 
 def _is_chmod(step: PathStep) -> bool:
-    return step.operation in ("attribute", "import") and step.text.rpartition(".")[2] == "chmod"
+    """Return whether a step is `anything.chmod`, or that name from an import or a star import."""
+    return step.operation in ("attribute", "import", "free") and step.text.rpartition(".")[2] == "chmod"
 
 
 def _matches_any(pattern: str, paths: tuple[str, ...]) -> bool:

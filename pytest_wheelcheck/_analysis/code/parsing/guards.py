@@ -104,6 +104,7 @@ Statement = tuple[ast.stmt, Guard, Scope]
 class Guards:
     """The guards of one module.
 
+    module: the syntax tree, which is also the scope of the top-level statements.
     statements: every statement in source order, including those in functions and classes.
     outside_functions: the statements that importing the module may run.
     conditions: the module's imports and flags. `conditions.dotted(node)` gives an expression's full dotted name.

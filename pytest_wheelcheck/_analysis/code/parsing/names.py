@@ -22,11 +22,13 @@ VERSION = "__version__"
 # The names that `__version__` is commonly taken from.
 _VERSION_NAMES = frozenset([VERSION, "__VERSION__", "version", "VERSION", "_version", "_VERSION"])
 
+# A function whose name ends in one of these gives access to its caller's globals.
+_FRAME_GETTERS = ("_getframe", "currentframe", "current_module")
 # `_DynamicFeatures` looks only at the statements that have one of these words or match one of these patterns.
-_DYNAMIC_WORDS = "modules __path__ meta_path declare_namespace _getframe currentframe addsitedir global_enum".split()
+_DYNAMIC_WORDS = "modules __path__ meta_path declare_namespace addsitedir global_enum".split()
 _DYNAMIC_PATTERNS = (
     *(r"globals\(", r"locals\(", r"vars\(", r"exec[ (]", r"__name__(?<!\.__name__)\s*,", r"sys\.path"),
-    *("current_module", ":="),
+    *(*_FRAME_GETTERS, ":="),
 )
 _CHANGING_METHODS = ("append", "insert", "extend", "update", "setdefault", "__setitem__")
 # These callables take `__name__` only to find the module's folder, so they add no names to the module.
@@ -207,7 +209,7 @@ class _DynamicFeatures:
             self._only_read.update(call.args)
         elif name == "globals" or (name == "sys.modules.get" and gives_own_name):
             self.traits.add("any-name")
-        elif name in ("locals", "vars", "exec") or method.endswith(("_getframe", "currentframe", "current_module")):
+        elif name in ("locals", "vars", "exec") or method.endswith(_FRAME_GETTERS):
             is_about_another_object = name == "vars" and bool(call.args)
             if not guard.deferred and not is_about_another_object:
                 self.traits.add("any-name")

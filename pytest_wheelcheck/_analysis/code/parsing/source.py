@@ -22,6 +22,7 @@ Cause = Literal[
 ]
 
 _TOP_LEVEL_DEFINITION = re.compile(rb"\n(?:class |def |@)")
+_ENCODING_COMMENT = re.compile(rb"(?:.*\n)?.*coding[:=]")
 
 
 class Unread(NamedTuple):
@@ -60,7 +61,8 @@ def parse(source: bytes) -> Parsed:
 def parse_as_far_as_imports(source: bytes) -> Parsed:
     """Parse a module up to the first definition after its last import, and only check the syntax of the rest."""
     definition = _TOP_LEVEL_DEFINITION.search(source, max(source.rfind(b"import"), 0))
-    if definition and not has_too_many_tokens(source):
+    # A file that names its encoding is not split, since its second part would be decoded as UTF-8.
+    if definition and not _ENCODING_COMMENT.match(source) and not has_too_many_tokens(source):
         beginning = parse(source[: definition.start()])
         # If either part fails, the file is parsed whole. It may have been cut inside a string or brackets.
         if not beginning.unread and _is_surely_valid(source[definition.start() :]):

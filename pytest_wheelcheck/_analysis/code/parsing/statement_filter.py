@@ -48,8 +48,8 @@ class TextSearch:
     def nodes_near(self, *patterns: str, words: Iterable[str] = ()) -> Iterator[tuple[ast.AST, Guard, Guarded]]:
         """Yield every node of the statements whose lines match a pattern or have one of `words`.
 
-        Each node comes with its guard and its statement. A word is the fastest to look for, and next is a pattern that
-        starts with letters. Every match of such a pattern must start with all of those letters.
+        Each node comes with its guard and its statement. A word is the fastest to look for. A pattern is skipped if the
+        text lacks the letters that it starts with, so those must not be optional, as they are in `files?` or `a|b`.
         """
         word_patterns = [rf"{word}\b" for word in self.words.intersection(words)]
         offsets = []
@@ -110,7 +110,7 @@ class TextSearch:
 
 @lru_cache(maxsize=2048)  # A lookup in the cache of `re` takes longer than searching a small module.
 def _compiled(pattern: str) -> tuple[re.Pattern[str], str]:
-    """Return a compiled pattern, and the letters that it starts with."""
+    """Return a compiled pattern, and the letters that it starts with: 'sys' for `sys[.]path`."""
     return re.compile(pattern), _LEADING_WORD.findall(pattern)[0]
 
 
