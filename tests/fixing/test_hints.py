@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pytest_wheelcheck._analysis.compare.source import open_source
-from pytest_wheelcheck._edits.plan import moves_for
+from pytest_wheelcheck._edits.plan import Moves, fix_for, moves_for
 from pytest_wheelcheck._edits.project import Project
 from pytest_wheelcheck._edits.wanted_change import ship_module
 from pytest_wheelcheck._wheel.wheelfile import WheelFile
@@ -149,6 +149,14 @@ def test_a_source_that_gives_no_hint_does_not_hide_the_failure(tmp_path, missing
     settings = write_files(tmp_path, {"own.toml": f'contains = ["{missing}"]'}) / "own.toml"
     done = command("check", wheel, "--source", source, "--config", settings, "--select", "expect-contains")
     assert (done.status, "nothing matches" in done.out) == (1, True)
+
+
+def test_an_exclusion_from_maturins_wheel_alone_has_no_effect_on_the_sdist(tmp_path):
+    table = '[tool.maturin]\nexclude = [{ path = "*.json", format = "wheel" }]'
+    hint = hint_with_source(tmp_path, {"pyproject.toml": pyproject("maturin", table), "src/demo/c.json": ""})
+    assert 'add { path = "src/demo/c.json", format = "wheel" } to `exclude`' in hint
+    project = Project(open_source(tmp_path / "source"), None, None)
+    assert "exclude" not in str(fix_for(project, Moves(into_sdist={"src/demo/c.json"})))
 
 
 def test_a_first_list_of_includes_names_the_packages_that_pdm_found(tmp_path):

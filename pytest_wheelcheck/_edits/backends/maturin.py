@@ -5,13 +5,16 @@ from __future__ import annotations
 import glob
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from ..._backends import PackageFile
+from ..._backends.configuration import FORMATS, paths_for
 from ..._backends.maturin import Maturin, exclusion_matches
+from ..._backends.patterns import Matches
 from ..cover import Pattern, as_globs, cover
 from ..edits import Edit, Setting, add
 from ..project import source_paths, top_level_names
-from .recipe import Recipe, with_format
+from .recipe import Recipe, unmatched, with_format
 
 _PACKAGES = Setting("tool.maturin", "python-packages")
 _INCLUDE = Setting("tool.maturin", "include")
@@ -27,12 +30,12 @@ class MaturinRecipe(Recipe):
         lost = top_level_names(self.project.in_lost_packages(files))
         new_packages = {name.removesuffix(".py") for name in lost}
         yield from add(_PACKAGES, sorted(new_packages))
-        yield from self._stop_excluding(paths)
+        yield from self._stop_excluding(paths, self._matches)
         ignored_by_git = self.project.ignored.intersection(paths)
         yield from self._add_for_both(_INCLUDE, self.project.patterns_to_include(ignored_by_git))
 
     def ship_in_sdist(self, paths: list[str]) -> list[Edit]:
-        edits = self._stop_excluding(paths)
+        edits = self._stop_excluding(paths, self._matches_for_sdist)
         if edits:
             return edits
         globs = as_globs(self.project.patterns_to_include(paths))
@@ -48,10 +51,24 @@ class MaturinRecipe(Recipe):
         globs = as_globs(self.project.patterns_to_exclude(paths), _escape_for_exclude)
         return add(_EXCLUDE, with_format(globs, archive))
 
-    def _stop_excluding(self, paths: list[str]) -> list[Edit]:
-        """Replace the exclusions that match the paths with narrower ones, because nothing overrides `exclude`."""
-        removals, to_exclude_again = self.remove_all(_EXCLUDE, self._matches, paths, self.project.files)
-        return removals + self._add_for_both(_EXCLUDE, cover(to_exclude_again, self.project.files))
+    def _stop_excluding(self, paths: list[str], matches: Matches) -> list[Edit]:
+        """Replace the exclusions that match the paths with narrower ones, because nothing overrides `exclude`.
+
+        A file that was excluded from the wheel alone stays in the sdist.
+        """
+        files = self.project.files
+        removals, to_exclude_again = self.remove_all(_EXCLUDE, matches, paths, files)
+        in_sdist = set(unmatched(to_exclude_again, self._sdist_exclusions, self._matches))
+        for_both = self._add_for_both(_EXCLUDE, cover(to_exclude_again - in_sdist, files))
+        wheel_globs = as_globs(cover(in_sdist, files), _escape_for_exclude)
+        return removals + for_both + add(_EXCLUDE, with_format(wheel_globs, "wheel"))
+
+    @cached_property
+    def _sdist_exclusions(self) -> set[str]:
+        return set(paths_for("sdist", self.entries(_EXCLUDE), FORMATS))
+
+    def _matches_for_sdist(self, pattern: str, path: str) -> bool:
+        return pattern in self._sdist_exclusions and self._matches(pattern, path)
 
     def _add_for_both(self, setting: Setting, patterns: list[Pattern]) -> list[Edit]:
         """Add patterns to `include` or `exclude` that apply to both the sdist and the wheel.
