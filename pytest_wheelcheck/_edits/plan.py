@@ -43,10 +43,13 @@ def moves_for(project: Project, changes: Iterable[WantedChange | Correction]) ->
         if isinstance(change, Correction):
             moves.corrections.add(change)
             continue
-        action, paths, archive = change
+        action, paths, archive, needed = change
         if (action, archive) == ("ship", "wheel"):
             moves.to_create.update(_py_typed_to_create(project, paths))
-            moves.into_wheel.update(_to_restore(project, paths), moves.to_create)
+            files = _to_restore(project, paths)
+            if needed:
+                files = _without_other_exclusions(project, files, needed)
+            moves.into_wheel.update(files, moves.to_create)
         elif archive == "wheel":
             moves.out_of_wheel.update(_droppable(project, set(paths)))
         elif action == "ship":
@@ -76,6 +79,14 @@ def _to_restore(project: Project, paths: Collection[str]) -> set[PackageFile]:
             if not _has_its_own_exclusion(project, file, package):
                 files.add(file)
     return files
+
+
+def _without_other_exclusions(project: Project, files: set[PackageFile], needed: Iterable[str]) -> set[PackageFile]:
+    """Return the files that are excluded, if at all, only by patterns that exclude a needed file too."""
+    patterns_to_undo = set()
+    for file in project.lost(needed):
+        patterns_to_undo.update(project.backend.excluding(file))
+    return {file for file in files if patterns_to_undo.issuperset(project.backend.excluding(file))}
 
 
 def _has_its_own_exclusion(project: Project, file: PackageFile, package: str) -> bool:

@@ -10,11 +10,15 @@ class WantedChange(NamedTuple):
 
     If `paths` is empty, the request is for the paths that the reported problem names. A path to ship may be a folder or
     a glob. For a wheel, a path is relative to site-packages.
+
+    `needed` has the paths or globs that the code reads, if `paths` asks for the whole folder around them. The folder's
+    other files are then shipped only if they have no exclusion of their own.
     """
 
     action: Literal["ship", "drop"]
     paths: tuple[str, ...] = ()
     archive: Literal["wheel", "sdist"] = "wheel"
+    needed: tuple[str, ...] = ()
 
     def without(self, paths: set[str]) -> WantedChange:
         return self._replace(paths=tuple(path for path in self.paths if path not in paths))

@@ -159,6 +159,19 @@ def test_an_exclusion_from_maturins_wheel_alone_has_no_effect_on_the_sdist(tmp_p
     assert "exclude" not in str(fix_for(project, Moves(into_sdist={"src/demo/c.json"})))
 
 
+@pytest.mark.parametrize("cause", ["src/demo/data", "**/*.json"])
+@pytest.mark.parametrize("lists_the_folder", [False, True])
+def test_a_folder_of_data_is_restored_without_excluded_files_that_no_code_reads(tmp_path, cause, lists_the_folder):
+    code = "import os, pathlib\nDATA = pathlib.Path(__file__).parent / 'data'\n(DATA / 'a.json').read_text()\n"
+    if lists_the_folder:
+        code += "os.listdir(DATA)\n"
+    table = f'[tool.flit.sdist]\nexclude = ["{cause}", "**/*.csv"]'
+    files = {"pyproject.toml": pyproject("flit_core.buildapi", table), "src/demo/data/customers.csv": ""}
+    hint = hint_with_source(tmp_path, files, shipped={"demo/__init__.py": code})
+    assert f'remove "{cause}" from `exclude`' in hint
+    assert ("csv" in hint) is lists_the_folder
+
+
 def test_a_first_list_of_includes_names_the_packages_that_pdm_found(tmp_path):
     files = {"pyproject.toml": pyproject("pdm.backend"), "src/extra/__init__.py": ""}
     words = hint_with_source(

@@ -94,6 +94,9 @@ def _absent_paths(wheel: WheelFile, outermost_absent: str, first: MissingFile, u
     wanted = wanted.replace("/*/", "/**/")
     message = f"{outermost_absent} is not in the wheel, but {first.path}:{first.line} {first.verb} it"
     hint, wanted_change = _how_to_supply(wheel, wanted, {outermost_absent, *others})
+    needs_whole_folder = any(use.pattern == outermost_absent and use.verb != "names" for use in uses)
+    if wanted_change and is_folder and not needs_whole_folder:
+        wanted_change = wanted_change._replace(needed=tuple(path.replace("/*/", "/**/") for path in others))
     absent = (outermost_absent,) if is_folder else (outermost_absent, *others)
     if first.caveat:
         message += f"; {first.caveat}"
