@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Set
 
-from .outline import TOP_LEVEL, Outline, PathStep, Routine, StepId
+from .outline import Outline, PathStep, Routine, StepId
 
 # A path may pass through a chain of the module's own functions and attributes, as when `a()` returns `b()`. Chains are
 # followed up to this length.
@@ -31,18 +31,16 @@ def steps_with_paths(outline: Outline, followed: Set[str], followed_members: Set
             by_name.setdefault(text, []).append(step_id)
         elif inputs:
             with_inputs.append((step_id, inputs))
-    # These are the names of the module's functions, classes and members that use a path.
-    own_names = {TOP_LEVEL}
     for _ in range(_MOST_ROUNDS):
-        for name in own_names:
-            path_steps.update(by_name.get(name, ()))
         for step_id, inputs in with_inputs:  # A step comes after its inputs, so one pass follows a whole chain.
             if not path_steps.isdisjoint(inputs):
                 path_steps.add(step_id)
-        new_names = _names_using(outline, path_steps) - own_names
-        if not new_names:
+        named: set[StepId] = set()
+        for name in _names_using(outline, path_steps):
+            named.update(by_name.get(name, ()))
+        if named <= path_steps:
             break
-        own_names |= new_names
+        path_steps |= named
     return path_steps
 
 
