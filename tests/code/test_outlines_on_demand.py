@@ -19,10 +19,10 @@ def outlined_later(monkeypatch, tmp_path):
     """The sources that are parsed a second time for their outline, with a cache that starts empty."""
     sources = []
 
-    def summarise(source, kind):
+    def summarise(source, kind, oldest):
         if kind == "outline":
             sources.append(source.decode())
-        return summary.summarise(source, kind)
+        return summary.summarise(source, kind, oldest)
 
     monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(store, "summarise", summarise)

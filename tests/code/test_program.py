@@ -2,6 +2,7 @@ import pytest
 
 from pytest_wheelcheck._analysis.code import store
 from pytest_wheelcheck._analysis.code.program import program_of
+from pytest_wheelcheck._analysis.code.python_versions.versions import unmet_needs
 from pytest_wheelcheck._disk import file_hash
 from pytest_wheelcheck._wheel import platform_words
 from pytest_wheelcheck._wheel.wheelfile import WheelFile
@@ -19,7 +20,7 @@ def parsed(monkeypatch, tmp_path):
     """The sources that get parsed, with a cache that starts empty."""
     sources, summarise = [], store.summarise
     monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(store, "summarise", lambda source, kind: sources.append(source) or summarise(source, kind))
+    monkeypatch.setattr(store, "summarise", lambda source, *rest: sources.append(source) or summarise(source, *rest))
     return sources
 
 
@@ -47,6 +48,14 @@ def test_a_second_run_and_a_sibling_parse_only_what_differs(tmp_path, parsed):
     summaries(path)
     assert parsed[2:] == [b"import os"]
     assert len(list(tmp_path.glob("cache/*/*/summaries.txt"))) == 1
+
+
+def test_a_summary_for_newer_pythons_does_not_serve_a_wheel_for_older_ones(tmp_path, parsed):
+    files = {"demo/__init__.py": "if a := zip([], strict=True):\n    pass"}
+    for floor, count in (("3.10", 0), ("3.9", 1), ("3.7", 2)):
+        path = make_wheel(tmp_path / floor, files, metadata=f"Requires-Python: >={floor}\n")
+        wheel = WheelFile(path)
+        assert len(list(unmet_needs(program_of(wheel)))) == count
 
 
 def test_what_another_analysis_stored_is_not_read(tmp_path, parsed, monkeypatch):

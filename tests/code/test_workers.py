@@ -25,7 +25,7 @@ def parsed_here(monkeypatch, tmp_path):
     monkeypatch.setenv("WHEELCHECK_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     monkeypatch.setattr(workers, "_BYTES_FOR_EACH_WORKER", 1)
-    monkeypatch.setattr(store, "summarise", lambda source, kind: sources.append(source) or summarise(source, kind))
+    monkeypatch.setattr(store, "summarise", lambda source, *rest: sources.append(source) or summarise(source, *rest))
     return sources
 
 
@@ -58,8 +58,8 @@ def test_workers_that_cannot_start_only_cost_time(tmp_path, parsed_here, monkeyp
 
 
 def test_what_a_worker_leaves_unfinished_is_parsed_here(tmp_path, parsed_here, monkeypatch):
-    def run_and_cut_short(wheel, shares, run=workers._run_workers):
-        run(wheel, shares)
+    def run_and_cut_short(wheel, shares, oldest, run=workers._run_workers):
+        run(wheel, shares, oldest)
         output = next(iter(shares)).with_suffix(".out")
         output.write_bytes(output.read_bytes()[:-10])
 

@@ -10,6 +10,7 @@ from ..._wheel.recent_code import RECENT_CODE
 from ..._wheel.wheelfile import WheelFile
 from .data_files.outline import Outline
 from .parsing.source import Parsed, Unread, parse
+from .python_versions.pythons import oldest_required
 from .store import SummaryStore
 from .summary import ModuleSummary, SummaryKind
 from .workers import summarise_in_parallel
@@ -29,7 +30,7 @@ class SourceReader:
 
     def prepare(self, paths: Iterable[str]) -> None:
         """Summarise these modules on several cores, if there is enough code that the cache does not have."""
-        self._store.add(summarise_in_parallel(self._wheel.archive, self._yet_to_parse(paths)))
+        self._store.add(summarise_in_parallel(self._wheel.archive, self._yet_to_parse(paths), self._store.oldest))
 
     def summary_of_scanned(self, path: str, kind: SummaryKind = "module") -> ModuleSummary:
         """Return a file's summary, using the hash from the scan of the whole wheel. That is best for many files."""
@@ -56,7 +57,7 @@ class SourceReader:
 
     @cached_property
     def _store(self) -> SummaryStore:
-        return SummaryStore(self._wheel.name)
+        return SummaryStore(self._wheel.name, oldest_required(self._wheel))
 
     def _summary(self, path: str, digest: bytes, kind: SummaryKind) -> ModuleSummary:
         archive = self._wheel.archive

@@ -1,8 +1,9 @@
 """A disk cache of module summaries, so that a later run need not parse a module again.
 
 Each project has one cache entry: a file with one line for each summary. A line has a key, which is the hash of the
-module's contents and the kind of summary, and then the summary as JSON. All the wheels of a project therefore share one
-file, also across builds. If the file cannot be read or written, the modules are parsed again.
+module's contents and the kind of summary, and then the summary as JSON. All the wheels of a project that allow the same
+oldest Python therefore share one file, also across builds. If the file cannot be read or written, the modules are
+parsed again.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from pathlib import Path
 from ..._disk import file_hash
 from ..._errors import WheelcheckError
 from ..._sources import cache
+from ..._wheel.pythons import Python
 from . import serialization
 from .summary import ModuleSummary, SummaryKind, summarise
 
@@ -39,10 +41,11 @@ def _key_of(digest: str, kind: SummaryKind) -> str:
 
 
 class SummaryStore:
-    """The summaries of one project's modules."""
+    """The summaries of one project's modules, for wheels that install on no Python before `oldest`."""
 
-    def __init__(self, project: str) -> None:
-        self._key = cache.key_of("summaries", project, sys.version, _fingerprint())
+    def __init__(self, project: str, oldest: Python) -> None:
+        self.oldest = oldest
+        self._key = cache.key_of("summaries", project, oldest, sys.version, _fingerprint())
         self._entry: cache.Entry | None = None
         # These are the lines to save, by key. A line is decoded only when its summary is used.
         self._lines: dict[str, str] = {}
@@ -72,7 +75,7 @@ class SummaryStore:
                 self._used[key] = serialization.loader(ModuleSummary)(data)
         if key not in self._used:
             with _without_collection():
-                summary = self._used[key] = summarise(read(), kind)
+                summary = self._used[key] = summarise(read(), kind, self.oldest)
             if summary.may_be_cached:
                 self.add([line_of(digest, kind, summary)])
         return self._used[key]

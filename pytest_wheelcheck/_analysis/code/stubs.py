@@ -12,8 +12,8 @@ from .. import py_typed
 from . import roles
 from .imports.statements import Import, absolute, lineage
 from .program import Module, Program
+from .python_versions.pythons import RUNNING
 from .summary import ModuleSummary
-from .unread import RUNNING
 
 # A type checker reads these forms of PEP 695 and PEP 696 in a stub, whichever Python the stub is for.
 _TYPE_PARAMETERS = re.compile(rb"^[ \t]*(type \w+ *[=\[]|(class|def|async def) \w+ *\[)", re.MULTILINE)

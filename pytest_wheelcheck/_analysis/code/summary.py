@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from ..._wheel.pythons import Python
 from .data_files.module_outline import outline_of
 from .data_files.outline import Outline
 from .data_files.path_words import PathWords, path_words_of
@@ -29,7 +30,8 @@ SummaryKind = Literal[
 class ModuleSummary(NamedTuple):
     """What the rules know about one module.
 
-    A summary is cached by the hash of the module's bytes, so it must not depend on the module's path or on its wheel.
+    A summary is cached by the hash of the module's bytes and by the oldest Python that its wheel allows, so it must not
+    depend on the module's path or on anything else of the wheel.
     A field may have any type that `serialization` supports.
     """
 
@@ -66,7 +68,8 @@ class ModuleSummary(NamedTuple):
         return self.unread is None or self.unread.cause != "resources"
 
 
-def summarise(source: bytes, kind: SummaryKind = "module") -> ModuleSummary:
+def summarise(source: bytes, kind: SummaryKind = "module", oldest: Python = (2, 7)) -> ModuleSummary:
+    """Return the summary of a file, for a wheel that installs on no Python before `oldest`."""
     try:
         parsed = parse_as_far_as_imports(source) if kind == "stub" else parse(source)
         if parsed.unread:
@@ -76,14 +79,14 @@ def summarise(source: bytes, kind: SummaryKind = "module") -> ModuleSummary:
             return ModuleSummary(tuple(import_statements(guards)))
         if kind == "outline":
             return ModuleSummary(outline=outline_of(parsed.tree, TextSearch(parsed.text, guards)))
-        return _summary_of_module(parsed, guards)
+        return _summary_of_module(parsed, guards, oldest)
     except (MemoryError, RecursionError) as error:
         return ModuleSummary(unread=out_of_resources(error))
 
 
-def _summary_of_module(parsed: Parsed, guards: Guards) -> ModuleSummary:
+def _summary_of_module(parsed: Parsed, guards: Guards, oldest: Python) -> ModuleSummary:
     search = TextSearch(parsed.text, guards)
-    syntax_needs = list(syntax.needs_of(search))
+    syntax_needs = list(syntax.needs_of(search, oldest))
     lazy_lines = {need.line for need in syntax_needs if need.what == syntax.LAZY_IMPORT}
     imports = (*import_statements(guards, lazy_lines), *import_calls(search))
     namespace = namespace_of(search)
@@ -92,7 +95,7 @@ def _summary_of_module(parsed: Parsed, guards: Guards) -> ModuleSummary:
     needs = [
         *syntax_needs,
         *library_use.needs_of_imports(imports),
-        *library_use.needs_of_uses(search, origins),
+        *library_use.needs_of_uses(search, origins, oldest),
         *TypeUse(search, origins, namespace).needs(),
     ]
     return ModuleSummary(

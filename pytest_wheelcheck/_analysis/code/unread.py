@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,9 +9,8 @@ from ..._wheel.pythons import Python
 from .imports.usage import Exposure, Route, usage_of
 from .parsing.source import Unread
 from .program import Module, Program
-from .python_versions.pythons import LAST_EVALUATED, oldest_installable
+from .python_versions.pythons import LAST_EVALUATED, RUNNING, oldest_installable
 
-RUNNING: Python = (sys.version_info.major, sys.version_info.minor)
 # From 3.7 on, when `async` became a keyword, each Python parses all the code that the previous one parses.
 _OLDEST_COMPATIBLE_GRAMMAR = (3, 7)
 

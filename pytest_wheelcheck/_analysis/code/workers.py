@@ -18,6 +18,7 @@ from pathlib import Path
 from ..._memory import tune_for_parsing
 from ..._wheel.archive import Archive
 from ..._wheel.cores import cores_for
+from ..._wheel.pythons import Python
 from .store import line_of
 from .summary import summarise
 
@@ -25,7 +26,7 @@ from .summary import summarise
 _BYTES_FOR_EACH_WORKER = 3 * 2**20
 
 
-def summarise_in_parallel(archive: Archive, paths: Collection[str]) -> Iterator[str]:
+def summarise_in_parallel(archive: Archive, paths: Collection[str], oldest: Python) -> Iterator[str]:
     """Yield the line for the cache of each module that a worker read. A small job yields nothing."""
     by_size = sorted(paths, key=lambda path: archive.files[path].file_size)
     total_size = sum(archive.files[path].file_size for path in paths)
@@ -34,14 +35,14 @@ def summarise_in_parallel(archive: Archive, paths: Collection[str]) -> Iterator[
         return
     with suppress(OSError), tempfile.TemporaryDirectory(prefix="wheelcheck-", ignore_cleanup_errors=True) as folder:
         shares = {Path(folder, f"{number}.json"): by_size[number::count] for number in range(count)}
-        _run_workers(archive.path.absolute(), shares)
+        _run_workers(archive.path.absolute(), shares, oldest)
         for file in shares:
             # A worker that was killed may have left half a line after the last line break.
             *whole_lines, _ = file.with_suffix(".out").read_text(encoding="ascii").split("\n")
             yield from whole_lines
 
 
-def _run_workers(wheel: Path, shares: dict[Path, list[str]]) -> None:
+def _run_workers(wheel: Path, shares: dict[Path, list[str]], oldest: Python) -> None:
     """Run one process for each item of `shares`, which maps a job file to the modules to list in it, and wait."""
     from ..._sources.building.tools import module  # It loads importlib.metadata, which is slow to import.
 
@@ -49,7 +50,7 @@ def _run_workers(wheel: Path, shares: dict[Path, list[str]]) -> None:
     with ExitStack() as stack:
         workers = []
         for file, paths in shares.items():
-            file.write_text(json.dumps(paths), encoding="ascii")
+            file.write_text(json.dumps([oldest, paths]), encoding="ascii")
             quiet = subprocess.DEVNULL
             worker = subprocess.Popen([*command, wheel, file], cwd=file.parent, stdin=quiet, stdout=quiet, stderr=quiet)
             workers.append(stack.enter_context(worker))
@@ -62,10 +63,11 @@ def _work(wheel: Path, share: Path) -> None:
     """Summarise the modules that the job file `share` lists, and write one line for each to a '.out' file."""
     tune_for_parsing()
     archive = Archive(wheel)
+    oldest, paths = json.loads(share.read_bytes())
     with share.with_suffix(".out").open("w", encoding="ascii") as lines:
-        for path in json.loads(share.read_bytes()):
+        for path in paths:
             source = archive.read(path)
-            summary = summarise(source)
+            summary = summarise(source, "module", tuple(oldest))
             if summary.may_be_cached:
                 digest = hashlib.sha256(source).hexdigest()
                 print(line_of(digest, "module", summary), file=lines)

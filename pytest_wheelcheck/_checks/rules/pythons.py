@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from ..._analysis.code.imports.usage import Exposure, Route
 from ..._analysis.code.program import program_of
-from ..._analysis.code.python_versions.pythons import versions_text
+from ..._analysis.code.python_versions.pythons import RUNNING, versions_text
 from ..._analysis.code.python_versions.versions import UnmetNeed, unmet_needs
-from ..._analysis.code.unread import RUNNING, unread_modules
+from ..._analysis.code.unread import unread_modules
 from ..._analysis.python_classifiers import excluded_pythons
 from ..._finding import Clues, Correction, Location, Severity
 from ..._text import listing, shortened

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
+from ...._wheel.pythons import Python
 from ..imports.statements import Import
 from ..parsing.guards import IMPORT_ERRORS, Guard, Guarded, Guards
 from ..parsing.statement_filter import TextSearch
@@ -80,15 +81,18 @@ def needs_of_imports(imports: tuple[Import, ...]) -> Iterator[VersionNeed]:
                 yield from need.under(imported.guard, IMPORT_ERRORS)
 
 
-def needs_of_uses(search: TextSearch, origins: dict[str, str]) -> list[VersionNeed]:
-    """Return the needs of the attributes, builtins and keyword arguments that a module uses."""
+def needs_of_uses(search: TextSearch, origins: dict[str, str], oldest: Python) -> list[VersionNeed]:
+    """Return the needs of the attributes, builtins and keyword arguments that a module uses.
+
+    What the version `oldest` has gained already may be left out.
+    """
     imported = search.guards.conditions.origins
     builtins = (search.words & _changed_builtins()).difference(imported)  # An import of the same name hides a builtin.
     origins = origins | {name: _BUILTINS + name for name in builtins}
     needs: list[tuple[str, VersionNeed]] = []
     provided: set[str] = set()
     unevaluated: set[ast.AST] = set()
-    for node, guard, statement in search.nodes_near(words=_words_to_find(search, origins)):
+    for node, guard, statement in search.nodes_near(words=_words_to_find(search, origins, oldest)):
         if type(node) is ast.Constant:
             continue
         provided.update(_provided_by(node))
@@ -110,18 +114,19 @@ def _is_local_annotation(node: ast.AST, statement: Guarded) -> bool:
     return isinstance(node, ast.AnnAssign) and not isinstance(statement.scope, (ast.Module, ast.ClassDef))
 
 
-def _words_to_find(search: TextSearch, origins: dict[str, str]) -> set[str]:
+def _words_to_find(search: TextSearch, origins: dict[str, str], oldest: Python) -> set[str]:
     """Return the words that mark the module's uses of version-dependent standard library names.
 
     Each is the last part of one name. If the text has `itertools.batched`, the word is 'batched'.
     """
-    words = set(_METHODS)
+    words = {method for method, (_, since) in _METHODS.items() if since > oldest}
+    changed_keywords = _changed_keywords(oldest)
     for alias, origin in origins.items():
         names = [origin]
-        if origin in _changed_modules():
+        if origin in _changed_modules(oldest):
             names += [origin + attributes for attributes in _attributes_after(alias, search.text)]
         for name in names:
-            if name in _changed_keywords() and _may_get_changed_keyword(name, search):
+            if name in changed_keywords and _has_keyword(search, changed_keywords[name]):
                 words.add(alias if name == origin else name.rpartition(".")[2])
             for change, _ in _changes_to(name):
                 # `from itertools import batched` is reported by `needs_of_imports`, so its uses need no search. A
@@ -146,10 +151,9 @@ def _attributes_after(alias: str, text: str) -> set[str]:
     return chains
 
 
-def _may_get_changed_keyword(function: str, search: TextSearch) -> bool:
-    """Return whether the text has `keyword=` for a keyword argument that a function gained or lost."""
-    keywords = search.words & _changed_keywords()[function]
-    return any(re.search(rf"{keyword}[\s\\]*=", search.text) for keyword in keywords)
+def _has_keyword(search: TextSearch, keywords: set[str]) -> bool:
+    """Return whether the text has `keyword=` for one of these keyword arguments."""
+    return any(re.search(rf"{keyword}[\s\\]*=", search.text) for keyword in search.words & keywords)
 
 
 def _uses(node: ast.AST, origins: dict[str, str]) -> Iterator[_VersionedUse]:
@@ -217,21 +221,23 @@ def _changes_to(name: str) -> list[tuple[LibraryChange, Literal["added", "remove
 
 
 @cache
-def _changed_modules() -> frozenset[str]:
-    """Return the modules and classes that contain a changed name, at any depth."""
+def _changed_modules(oldest: Python) -> frozenset[str]:
+    """Return the modules and classes that contain, at any depth, a name that some version from `oldest` on lacks."""
+    added_later = [name for name, since in library().added.items() if since > oldest]
     containers = set()
-    for name in (*library().added, *library().removed, *_changed_keywords()):
+    for name in (*added_later, *library().removed, *_changed_keywords(oldest)):
         while name := name.rpartition(".")[0]:
             containers.add(name)
     return frozenset(containers)
 
 
 @cache
-def _changed_keywords() -> dict[str, set[str]]:
-    """Return the keyword arguments that each function gained or lost."""
-    changed: dict[str, set[str]] = {}
-    for function, keywords in (*library().keywords.items(), *library().removed_keywords.items()):
-        changed.setdefault(function, set()).update(keywords)
+def _changed_keywords(oldest: Python) -> dict[str, set[str]]:
+    """Return the keyword arguments that each function lost, or gained after the version `oldest`."""
+    changed = {function: set(keywords) for function, keywords in library().removed_keywords.items()}
+    for function, keywords in library().keywords.items():
+        if added_later := [keyword for keyword, since in keywords.items() if since > oldest]:
+            changed.setdefault(function, set()).update(added_later)
     return changed
 
 

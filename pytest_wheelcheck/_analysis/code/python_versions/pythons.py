@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import sys
+
 from ...._wheel.pythons import NEWEST, VERSIONS, Python, allows, python_tag
 from ...._wheel.wheelfile import WheelFile
 
 Pythons = frozenset[Python]
 
+RUNNING: Python = (sys.version_info.major, sys.version_info.minor)
 KNOWN: Pythons = frozenset([(2, 7), *((3, minor) for minor in range(NEWEST[1] + 1))])
 # Tests such as `sys.version_info >= (3, 16)` are also evaluated for five later versions, which a wheel may require.
 LAST_EVALUATED: Python = (3, NEWEST[1] + 5)
@@ -44,6 +47,14 @@ def oldest_installable(wheel: WheelFile) -> Python | None:
         if allows(wheel.metadata.requires_python, python):
             return python
     return None
+
+
+def oldest_required(wheel: WheelFile) -> Python:
+    """Return the oldest version that Requires-Python allows. The tags do not count, so a release's wheels agree."""
+    for python in sorted(KNOWN):
+        if allows(wheel.metadata.requires_python, python):
+            return python
+    return NEWEST
 
 
 def promised(wheel: WheelFile, pythons: Pythons) -> Pythons:

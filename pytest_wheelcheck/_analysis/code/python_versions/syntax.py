@@ -10,8 +10,10 @@ import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ...._wheel.pythons import Python
 from ..parsing.guards import Guards
 from ..parsing.statement_filter import TextSearch
+from .pythons import RUNNING
 from .version_requirement import VersionNeed
 
 LAZY_IMPORT = "`lazy import`"
@@ -28,31 +30,36 @@ _STAR_AFTER_A_COMMA = r",\s*\*(?![*,]|\w+(?:[):]|,\s*\*\*))"
 _F_STRING_WITH_EQUALS = r"=(?<![=!<>]=)\s*[}!:]"
 _T_STRING = r"""t(?<!\wt)["']"""
 _POSSIBLE_PEP_701_FIELD = r"""\{[^{}\n]*(?:["'\\#]|\n)"""
+# Each pattern finds the places where an expression may use syntax of that version. Only those places are inspected.
+_EXPRESSION_PATTERNS = {
+    ":=": (3, 8),
+    _POSITIONAL_ONLY_LAMBDA: (3, 8),
+    _F_STRING_WITH_EQUALS: (3, 8),
+    _STAR_IN_A_SUBSCRIPT: (3, 11),
+    _STAR_IN_AN_ANNOTATION: (3, 11),
+    _STAR_AFTER_A_COMMA: (3, 11),
+    _POSSIBLE_PEP_701_FIELD: (3, 12),
+    _T_STRING: (3, 14),
+    _STAR_IN_A_GENERATOR: (3, 15),
+    _STAR_IN_BRACES: (3, 15),
+}
 
 
-def needs_of(search: TextSearch) -> Iterator[VersionNeed]:
-    """Yield a `VersionNeed` for each use of syntax that older versions of Python 3 cannot compile."""
-    yield from _of_definitions(search.guards)
+def needs_of(search: TextSearch, oldest: Python) -> Iterator[VersionNeed]:
+    """Yield a `VersionNeed` for each use of syntax that older versions of Python 3 cannot compile.
+
+    Syntax that the version `oldest` already has may be left out.
+    """
     yield from _of_imports(search.guards)
+    if oldest >= RUNNING:
+        return  # The running Python has parsed the module, so every later one can.
+    yield from _of_definitions(search.guards)
     yield from _of_brackets(search)
     yield from _of_new_statements(search.guards)
-    for expression, _, _ in search.nodes_near(*_expression_patterns(search.text)):
-        yield from _of_expression(expression, search)
-
-
-def _expression_patterns(text: str) -> list[str]:
-    """Return patterns for the places where an expression may use newer syntax. Only those places are inspected."""
-    patterns = [":=", _POSITIONAL_ONLY_LAMBDA]
-    if 'f"' in text or "f'" in text:
-        patterns.append(_F_STRING_WITH_EQUALS)
     # There is no point in searching for syntax that the running Python cannot parse.
-    if sys.version_info >= (3, 11):
-        patterns += [_STAR_IN_A_SUBSCRIPT, _STAR_IN_AN_ANNOTATION, _STAR_AFTER_A_COMMA]
-    if sys.version_info >= (3, 15):
-        patterns += [_STAR_IN_A_GENERATOR, _STAR_IN_BRACES]
-    if _PARSES_PEP_701:
-        patterns += [_POSSIBLE_PEP_701_FIELD, _T_STRING]
-    return patterns
+    patterns = [pattern for pattern, since in _EXPRESSION_PATTERNS.items() if oldest < since <= RUNNING]
+    for expression, _, _ in search.nodes_near(*patterns):
+        yield from _of_expression(expression, search)
 
 
 def _of_definitions(guards: Guards) -> Iterator[VersionNeed]:
