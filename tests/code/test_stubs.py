@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pytest_wheelcheck._analysis.code.parsing import source
 from support.examples import examples
 from support.wheels import findings, make_wheel
 
@@ -53,6 +54,14 @@ DEFINITIONS = "\ndef area(side: int) -> int: ...\n" * 20
 )
 def test_all_of_a_long_stub_counts(tmp_path, stub, subjects):
     assert broken(tmp_path, TYPED | {INIT: stub}) == [("warning", subject) for subject in subjects]
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_valid"),
+    [("def twice(a, a): ...", True), ("def main(: ...", False), ("class A:\nx = 1", False), ("\0", False)],
+)
+def test_the_syntax_of_a_stub_is_checked_without_a_tree(rest, is_valid):
+    assert source._is_surely_valid(f"{DEFINITIONS}{rest}".encode()) == is_valid
 
 
 def test_only_partial_stubs_may_leave_a_module_out(tmp_path):

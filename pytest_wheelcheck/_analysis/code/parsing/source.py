@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import io
 import re
-import symtable
 import tokenize
 import warnings
 from itertools import takewhile
@@ -21,6 +20,7 @@ Cause = Literal[
     "resources",  # This process ran out of memory or stack. Another attempt may succeed.
 ]
 
+_UNKNOWN_FEATURE = "stop_after_parsing"
 _TOP_LEVEL_DEFINITION = re.compile(rb"\n(?:class |def |@)")
 _ENCODING_COMMENT = re.compile(rb"(?:.*\n)?.*coding[:=]")
 
@@ -71,17 +71,18 @@ def parse_as_far_as_imports(source: bytes) -> Parsed:
 
 
 def _is_surely_valid(source: bytes) -> bool:
-    """Return whether the source has valid syntax. This builds no tree, and takes a third less time than `parse`.
+    """Return whether the source has valid syntax. This builds no tree, and takes little over half the time of `parse`.
 
-    `symtable` also rejects some code that `ast.parse` accepts, so a module for which this is False may still parse.
+    Python has no call that only parses. But `compile` refuses an unknown `__future__` feature directly after it has
+    parsed the whole source, so that error shows that the parser found none.
     """
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            symtable.symtable(source, "<unknown>", "exec")  # type: ignore[arg-type]  # It takes bytes, as `compile` does.
-        except (SyntaxError, ValueError, MemoryError, RecursionError):
-            return False
-    return True
+            compile(f"from __future__ import {_UNKNOWN_FEATURE}\n".encode() + source, "<unknown>", "exec")
+        except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
+            return f"future feature {_UNKNOWN_FEATURE} is not defined" in str(error)
+    return False
 
 
 def _text_of(source: bytes) -> str:
