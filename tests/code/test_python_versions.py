@@ -22,6 +22,7 @@ NEEDS = [
     (8, "def f(rows):\n    return [y for x in rows\n        if (y := x)]"),
     (8, "def f(a, /): ..."),
     (8, "x = 1\ny = f'{x = }'"),
+    (8, "x = 1\ny = fr'{x=}'"),
     (8, "def f(a):\n    return 1, *a"),
     (8, "from typing import List, Literal"),
     (8, "import functools as ft\nclass A:\n    @ft.cached_property\n    def a(self): ..."),
