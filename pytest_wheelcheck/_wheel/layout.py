@@ -117,6 +117,14 @@ def folders_above(paths: Iterable[str]) -> set[str]:
     return folders
 
 
+def paths_by_file_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Group paths by their last part. Each group keeps the order of `paths`."""
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        groups.setdefault(path.rpartition("/")[2], []).append(path)
+    return groups
+
+
 def paths_below(folder: str, sorted_paths: list[str]) -> list[str]:
     """Return the paths at any depth in a folder, without looking at the others. The folder "" holds them all."""
     if not folder:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ... import _limits
+from ..._wheel.layout import paths_by_file_name
 from ..._wheel.paths import Kind
 from ..._wheel.wheelfile import WheelFile
 
@@ -59,10 +60,7 @@ class AssetFiles:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        paths_by_name: dict[str, list[str]] = {}
-        for path in sorted({*self._wheel.archive.files, *self._wheel.layout.site}):
-            paths_by_name.setdefault(posixpath.basename(path), []).append(path)
-        return paths_by_name
+        return paths_by_file_name(sorted({*self._wheel.archive.files, *self._wheel.layout.site}))
 
     @cached_property
     def _stems(self) -> set[str]:

@@ -17,7 +17,7 @@ from ..._disk import file_hash
 from ..._errors import WheelcheckError, hide_expected
 from ..._sources.checkout.files import Checkout
 from ..._wheel.archive import DamagedArchive
-from ..._wheel.layout import is_extension, paths_below
+from ..._wheel.layout import is_extension, paths_below, paths_by_file_name
 from ..._wheel.litter import litter_of
 from ..._wheel.paths import Kind, kinds_of_folders
 from ..._wheel.sdistfile import SdistFile
@@ -218,10 +218,7 @@ class SourceTree:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for path in sorted(self.files):
-            by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        return by_name
+        return paths_by_file_name(sorted(self.files))
 
 
 def _is_in_a_copy(path: str) -> bool:

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from ...._wheel.layout import Layout, parents
+from ...._wheel.layout import Layout, parents, paths_by_file_name
 from .values import ARGUMENT, OMITTED
 
 _NOT_FIXED = re.compile(rf"(?:[{OMITTED}{ARGUMENT}*?]|\[[^/]*\]|\{{[^/]*\}}|%\(\w+\)s|%[sd])+")
@@ -99,10 +99,7 @@ class Shipped:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for path in self._sorted:
-            by_name.setdefault(posixpath.basename(path), []).append(path)
-        return by_name
+        return paths_by_file_name(self._sorted)
 
     def is_inside(self, pattern: str) -> bool:
         """Return whether a path is in one of the wheel's own top folders."""
