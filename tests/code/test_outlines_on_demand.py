@@ -46,6 +46,7 @@ def missing(path):
         "from . import places\nalias = places\nopen((alias\n    .DATA) / 'a.json')",
         "from . import places\nopen(places. DATA / 'a.json')",
         "from . import places\nopen((places.\n    DATA) / 'a.json')",
+        "from . import places\nopen((places.  # it's here\n    DATA) / 'a.json')",
         "from . import places\nopen(f'{places.DATA}/a.json')",
         "def read():\n    from .places import DATA\n    return open(DATA / 'a.json')",
     ],
@@ -65,7 +66,13 @@ def test_a_module_or_a_global_with_an_unusual_name_is_followed(tmp_path, module,
 
 
 @pytest.mark.parametrize(
-    "literal", ["'demo/data/b.json'", '"./demo/data/b.json"', "os.path.join('./demo', 'data/b.json')"]
+    "literal",
+    [
+        "'demo/data/b.json'",
+        "'demo'\n    '/data/b.json'",
+        '"./demo/data/b.json"',
+        "os.path.join('./demo', 'data/b.json')",
+    ],
 )
 def test_a_literal_path_into_the_wheel_is_followed(tmp_path, literal):
     [finding] = findings(

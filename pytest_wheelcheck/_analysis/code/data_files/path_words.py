@@ -20,6 +20,10 @@ from .relevance import ORIGINS
 _ATTRIBUTE = re.compile(r"\.(?<![^\w.]self\.)(?<![^\w.]os\.)[\s\\]*(\w+)")
 # This finds the first folder of a string literal, or of a part of an f-string: 'data' in "data/a.txt" and in "./data".
 _FOLDER = re.compile(r"""["'}](?:\./|(?=\w+/))(\w+)""")
+# This finds a folder whose slash is in the next literal, which Python joins to it: 'data' in `"data" "/a.txt"`.
+_FOLDER_BEFORE_A_LITERAL = re.compile(r"""["'](\w+)["'][\s\\]*[a-zA-Z]{0,2}["']/""")
+# `TextSearch` keeps a comment that has a quote, and such a comment may stand between a dot and its attribute.
+_ATTRIBUTE_AFTER_COMMENTS = re.compile(r"\.\s*(?:#.*\s*)+(\w*)")
 # These words count even where they are neither attributes nor imported.
 _WANTED_ANYWHERE = ("__file__", "__path__", "__spec__", "chmod")
 
@@ -52,6 +56,7 @@ class PathWords(NamedTuple):
 def path_words_of(search: TextSearch, imports: Iterable[Import]) -> PathWords:
     """Return the words of a module. They come from its text, so some of them may be in strings or in unused code."""
     words = set(_ATTRIBUTE.findall(search.text))
+    words.update(_ATTRIBUTE_AFTER_COMMENTS.findall(search.text))
     words.update(search.words.intersection(_WANTED_ANYWHERE))
     for imported in imports:
         words.update(imported.module.split("."), imported.names)
@@ -62,7 +67,14 @@ def path_words_of(search: TextSearch, imports: Iterable[Import]) -> PathWords:
     if not search.text.isascii():
         # A name may have combining marks, which `\w` does not match, and Python normalises it (PEP 3131).
         words.update(normalize("NFKC", word) for word in filterfalse(str.isascii, search.words))
-    for line in search.text.split("\n"):
-        if "/" in line:
-            words.update(f"{folder}/" for folder in _FOLDER.findall(line))
+    words.update(f"{folder}/" for folder in _first_folders(search.text))
     return PathWords(" ".join(["", *sorted(words), ""]))
+
+
+def _first_folders(text: str) -> list[str]:
+    """Return the first folder of each literal path in a module's text."""
+    lines_with_a_slash = "\n".join([line for line in text.split("\n") if "/" in line])
+    folders = _FOLDER.findall(lines_with_a_slash)
+    if '"/' in lines_with_a_slash or "'/" in lines_with_a_slash:
+        folders += _FOLDER_BEFORE_A_LITERAL.findall(text)
+    return folders
