@@ -18,12 +18,13 @@ from .relevance import ORIGINS
 
 # This leaves out `self.name` and `os.name`, which are not globals of the wheel's modules. It keeps `demo.os.name`.
 _ATTRIBUTE = re.compile(r"\.(?<![^\w.]self\.)(?<![^\w.]os\.)[\s\\]*(\w+)")
-# This finds the first folder of a string literal, or of a part of an f-string: 'data' in "data/a.txt" and in "./data".
-_FOLDER = re.compile(r"""["'}](?:\./|(?=\w+/))(\w+)""")
-# This finds a folder whose slash is in the next literal, which Python joins to it: 'data' in `"data" "/a.txt"`.
-_FOLDER_BEFORE_A_LITERAL = re.compile(r"""["'](\w+)["'][\s\\]*[a-zA-Z]{0,2}["']/""")
 # `TextSearch` keeps a comment that has a quote, and such a comment may stand between a dot and its attribute.
-_ATTRIBUTE_AFTER_COMMENTS = re.compile(r"\.\s*(?:#.*\s*)+(\w*)")
+_WORD_AFTER_A_COMMENT = re.compile(r"#.*\s*(\w*)")
+# This finds 'data' in "./data".
+_FOLDER_AFTER_A_DOT = re.compile(r"""\./(?<=["'}]\./)(\w+)""")
+# This finds 'data' in "data/a.txt", in f"{root}data/a.txt" and in `"data" "/a.txt"`, whose literals Python joins. The
+# pattern is for reversed text, since a search is many times faster if it starts with one rare character.
+_REVERSED_FOLDER = re.compile(r"""/(?:["'][a-zA-Z]{0,2}[\s\\]*["'])?(\w+)["'}]""")
 # These words count even where they are neither attributes nor imported.
 _WANTED_ANYWHERE = ("__file__", "__path__", "__spec__", "chmod")
 
@@ -56,7 +57,7 @@ class PathWords(NamedTuple):
 def path_words_of(search: TextSearch, imports: Iterable[Import]) -> PathWords:
     """Return the words of a module. They come from its text, so some of them may be in strings or in unused code."""
     words = set(_ATTRIBUTE.findall(search.text))
-    words.update(_ATTRIBUTE_AFTER_COMMENTS.findall(search.text))
+    words.update(_WORD_AFTER_A_COMMENT.findall(search.text))
     words.update(search.words.intersection(_WANTED_ANYWHERE))
     for imported in imports:
         words.update(imported.module.split("."), imported.names)
@@ -73,8 +74,5 @@ def path_words_of(search: TextSearch, imports: Iterable[Import]) -> PathWords:
 
 def _first_folders(text: str) -> list[str]:
     """Return the first folder of each literal path in a module's text."""
-    lines_with_a_slash = "\n".join([line for line in text.split("\n") if "/" in line])
-    folders = _FOLDER.findall(lines_with_a_slash)
-    if '"/' in lines_with_a_slash or "'/" in lines_with_a_slash:
-        folders += _FOLDER_BEFORE_A_LITERAL.findall(text)
-    return folders
+    before_a_slash = [folder[::-1] for folder in _REVERSED_FOLDER.findall(text[::-1])]
+    return before_a_slash + _FOLDER_AFTER_A_DOT.findall(text)
