@@ -71,13 +71,14 @@ class Conditions:
         # What the flags have been found to be, by name, version and depth. A flag may use another many times over.
         self._flag_truths: dict[tuple[str, Python, int], bool | None] = {}
         self._flag_values: dict[tuple[str, tuple[int, int, int], int], tuple[int, ...] | int | None] = {}
+        # The parameters of these functions are indexed when a name is first asked about, which few modules need.
+        self._functions_to_index: list[FunctionNode] = []
         # For the name of each parameter, these are the functions that have it, and the lines that they cover.
         self._functions_by_parameter: dict[str, list[FunctionNode]] = defaultdict(list)
         self._lines_by_parameter: dict[str, set[int]] = defaultdict(set)
 
     def note_function(self, node: FunctionNode) -> None:
-        for parameter in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
-            self._functions_by_parameter[parameter.arg].append(node)
+        self._functions_to_index.append(node)
 
     def note_import(self, bindings: list[tuple[str, str]]) -> None:
         self.origins.update(bindings)
@@ -151,6 +152,10 @@ class Conditions:
         return topics
 
     def _is_parameter(self, node: ast.Name) -> bool:
+        while self._functions_to_index:
+            function = self._functions_to_index.pop()
+            for parameter in (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs):
+                self._functions_by_parameter[parameter.arg].append(function)
         lines = self._lines_by_parameter[node.id]
         # The lines are collected only now, since few names are ever asked about.
         for function in self._functions_by_parameter.pop(node.id, ()):

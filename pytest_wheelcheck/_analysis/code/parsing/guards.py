@@ -106,7 +106,6 @@ class Guards:
 
     module: the syntax tree, which is also the scope of the top-level statements.
     statements: every statement in source order, including those in functions and classes.
-    outside_functions: the statements that importing the module may run.
     conditions: the module's imports and flags. `conditions.dotted(node)` gives an expression's full dotted name.
     bindings: for each import statement, the names that it binds, as `import_bindings` gives them.
     first_choices: the imports of each `try` block that has imports and an `except` clause.
@@ -117,15 +116,16 @@ class Guards:
         self.module = tree
         self.conditions = Conditions()
         self.statements: list[Statement] = []
-        self.outside_functions: list[Statement] = []
         self.bindings: dict[ast.stmt, list[tuple[str, str]]] = {}
         self.first_choices: list[FirstChoices] = []
-        self._by_kind: dict[type, list[Statement]] = defaultdict(list)
         self.tests_python = False
-        self._branches: dict[tuple[ast.expr, Guard], tuple[Guard, Guard]] = {}
+        self._branches: dict[ast.expr, tuple[Guard, Guard]] = {}
         # The globals that the module sets to True unconditionally.
         self._set_to_true: set[str] = set()
         self._read(tree.body, Guard(), tree)
+        self._by_kind: dict[type, list[Statement]] = defaultdict(list)
+        for statement in self.statements:
+            self._by_kind[type(statement[0])].append(statement)
 
     def of_kind(self, *kinds: type[Node]) -> list[tuple[Node, Guard, Scope]]:
         """Return the statements of these kinds, in source order."""
@@ -135,6 +135,11 @@ class Guards:
         if len(kinds) > 1:
             statements.sort(key=lambda statement: statement[0].lineno)
         return cast("list[tuple[Node, Guard, Scope]]", statements)
+
+    @cached_property
+    def outside_functions(self) -> list[Statement]:
+        """The statements that importing the module may run."""
+        return [(node, guard, scope) for node, guard, scope in self.statements if not guard.deferred]
 
     @cached_property
     def imports(self) -> Sequence[tuple[ast.Import | ast.ImportFrom, Guard, Scope]]:
@@ -179,7 +184,7 @@ class Guards:
 
     def branches(self, test: ast.expr, guard: Guard) -> tuple[Guard, Guard]:
         """Return the guard of the code that runs if a test is true, and the guard of the code that runs if not."""
-        if known := self._branches.get((test, guard)):
+        if known := self._branches.get(test):
             return known
         if not guard.deferred and self._is_always_set(test):
             return guard, guard._replace(skipped_on=EVALUATED)
@@ -192,7 +197,7 @@ class Guards:
             answers = self._answers(test, topics)
             taken = _branch(guard, True, answers, topics)
             not_taken = _branch(guard, False, answers, topics)
-        self._branches[test, guard] = taken, not_taken
+        self._branches[test] = taken, not_taken
         return taken, not_taken
 
     def _is_always_set(self, test: ast.expr) -> bool:
@@ -211,9 +216,10 @@ class Guards:
 
     def _read(self, body: Sequence[ast.stmt], guard: Guard, scope: Scope) -> None:
         """Record each statement of a block with its guard, including the statements in nested blocks."""
+        is_in_function = guard.deferred
         for node in body:
-            self._add(node, guard, scope)
-            if guard.deferred and type(node) in _PLAIN_STATEMENTS:
+            self.statements.append((node, guard, scope))
+            if is_in_function and type(node) in _PLAIN_STATEMENTS:
                 continue  # In a function, these affect the guard of no other statement.
             if type(node) is ast.If:
                 self._read_branches(node, guard, scope)
@@ -229,7 +235,7 @@ class Guards:
                 guard = guard._replace(skipped_on=passed.skipped_on)
             elif type(node) is ast.Global:
                 self.conditions.note_globals(node)
-            elif not guard.deferred:
+            elif not is_in_function:
                 match node:
                     case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
                         self.conditions.note_assignment(name, value)
@@ -237,13 +243,6 @@ class Guards:
                             self._set_to_true.add(name)
                     case ast.AugAssign(ast.Name(name)):
                         self._set_to_true.discard(name)
-
-    def _add(self, node: ast.stmt, guard: Guard, scope: Scope) -> None:
-        statement = (node, guard, scope)
-        self.statements.append(statement)
-        self._by_kind[type(node)].append(statement)
-        if not guard.deferred:
-            self.outside_functions.append(statement)
 
     def _read_branches(self, node: ast.If, guard: Guard, scope: Scope) -> None:
         """Read an `if` and its `elif` clauses. Recursion would overflow on a long chain, since each `elif` nests."""
@@ -253,7 +252,7 @@ class Guards:
             if len(node.orelse) != 1 or type(node.orelse[0]) is not ast.If:
                 return self._read(node.orelse, guard, scope)
             node = node.orelse[0]
-            self._add(node, guard, scope)
+            self.statements.append((node, guard, scope))
 
     def _guard_after(self, node: ast.If, guard: Guard) -> Guard:
         """Return the guard of the statements after an `if`. `if test: return` guards them as an `else` would."""

@@ -31,7 +31,6 @@ _MODELS = ("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSe
 # This project lets pydantic evaluate `X | Y` and `list[int]` on any version.
 _MODEL_BACKPORT = "eval-type-backport"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_STATEMENTS_WITH_TYPES = frozenset([ast.Assign, ast.AnnAssign, ast.ClassDef, *_FUNCTIONS])
 # The types in these calls are evaluated even inside a function: `isinstance(x, int | str)`, `cast(list[int], x)`.
 _CALLS_WITH_TYPES = (r"is(?:instance|subclass)\([^|\n]*\|", r"cast\([^,\"']*[\[|]")
 
@@ -58,18 +57,17 @@ class TypeUse:
 
     def needs(self) -> Iterator[VersionNeed]:
         """Yield the needs of the module's annotations, aliases and base classes, and of its calls that take a type."""
-        for node, guard, scope in self._guards.statements:
-            if type(node) not in _STATEMENTS_WITH_TYPES:
-                continue
+        # Classes come first, since the other statements depend on which classes are models and which are plain.
+        for own_class, guard, _ in self._guards.of_kind(ast.ClassDef):
+            yield from self._of_class(own_class, guard)
+        for function, guard, scope in self._guards.functions:
+            for annotation in self._evaluated_annotations(function):
+                yield from self._of_annotation(annotation, Guarded(function, guard, scope))
+        for annotated, guard, scope in self._guards.of_kind(ast.AnnAssign):
+            yield from self._of_annotated_assignment(annotated, Guarded(annotated, guard, scope))
+        for node, guard, _ in self._guards.outside_functions:
             if type(node) is ast.Assign:
-                if not guard.deferred:
-                    yield from self._of_assigned_value(node.value, guard, is_alias=False)
-            elif isinstance(node, _FUNCTIONS):
-                yield from self._of_signature(node, Guarded(node, guard, scope))
-            elif type(node) is ast.ClassDef:
-                yield from self._of_class(node, guard)
-            elif type(node) is ast.AnnAssign:
-                yield from self._of_annotated_assignment(node, Guarded(node, guard, scope))
+                yield from self._of_assigned_value(node.value, guard, is_alias=False)
         for call, guard, _ in self._search.nodes_near(*_CALLS_WITH_TYPES):
             match call:
                 case ast.Call(ast.Name("isinstance" | "issubclass"), [_, ast.BinOp() as classes]):
@@ -77,17 +75,19 @@ class TypeUse:
                 case ast.Call(function, [target, _]) if standard_name(function, self._origins) == "typing.cast":
                     yield from self._of_type(target, guard)
 
-    def _of_signature(self, node: FunctionNode, statement: Guarded) -> Iterator[VersionNeed]:
-        """Yield a `VersionNeed` for each newer feature in a function's annotations, if they are evaluated."""
+    def _evaluated_annotations(self, node: FunctionNode) -> list[ast.expr]:
+        """Return the annotations of a function's parameters and result, unless they are never evaluated."""
         if self._is_postponed and not self._is_typer_command(node):
-            return
+            return []
         signature = node.args
         parameters = [*signature.posonlyargs, *signature.args, signature.vararg, *signature.kwonlyargs, signature.kwarg]
+        annotations = []
         for parameter in parameters:
             if parameter and parameter.annotation:
-                yield from self._of_annotation(parameter.annotation, statement)
+                annotations.append(parameter.annotation)
         if node.returns:
-            yield from self._of_annotation(node.returns, statement)
+            annotations.append(node.returns)
+        return annotations
 
     def _of_class(self, node: ast.ClassDef, guard: Guard) -> Iterator[VersionNeed]:
         """Yield a `VersionNeed` for each newer feature in a class's bases, as in `class Rows(list[int])`.
