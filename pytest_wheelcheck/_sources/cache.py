@@ -35,6 +35,8 @@ IN_USE = 2 * HOUR  # An entry that was used this recently may be under test in a
 ONE_RUN = "run"
 
 _MANIFEST = "entry.json"
+# The time of this empty file tells when the entries were last pruned.
+_LAST_PRUNED = "last-pruned"
 
 
 class Entry(NamedTuple):
@@ -118,7 +120,7 @@ def publish(staged: Path, key: str, *, reusable: bool = True) -> Entry:
     microseconds = time.time_ns() // 1000  # The names sort by time, which is how `find` knows the newest entry.
     folder = staged.rename(staged.with_name(f"{key}-{microseconds:014x}{os.urandom(2).hex()}"))
     os.utime(folder)
-    prune()
+    _prune_if_due()
     return Entry(folder, 0)
 
 
@@ -140,6 +142,17 @@ def locked(key: str, on_wait: Callable[[], object] | None = None) -> Iterator[No
         yield
     finally:
         lock.release()
+
+
+def _prune_if_due() -> None:
+    """Prune at most once an hour. Pruning measures every entry, which in a full cache takes longer than a check."""
+    stamp = root() / _LAST_PRUNED
+    with suppress(OSError):
+        if 0 <= time.time() - stamp.stat().st_mtime < HOUR:
+            return
+    with suppress(OSError):  # In a shared cache, the file may belong to another user.
+        stamp.touch()
+    prune()
 
 
 def prune() -> None:

@@ -60,3 +60,19 @@ def test_pruning_removes_the_idle_and_the_excess_but_nothing_in_use(monkeypatch,
     cache.prune()
     assert [name for name in hours if (cache_folder / name).exists()] == ["in-use"]
     assert mine.exists()
+
+
+@pytest.mark.parametrize("hours_ago", [2, -2])
+def test_publishing_prunes_only_once_an_hour(hours_ago):
+    def publish():
+        with cache.staging() as folder:
+            cache.publish(folder, "key")
+
+    publish()
+    idle = write_files(cache.root() / "last-year", {"file": ""})
+    os.utime(idle, (0, 0))
+    publish()
+    assert idle.exists()
+    os.utime(cache.root() / cache._LAST_PRUNED, (time.time() - hours_ago * cache.HOUR,) * 2)
+    publish()
+    assert not idle.exists()
