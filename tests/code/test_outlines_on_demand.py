@@ -1,5 +1,7 @@
 """A module without a source of paths is outlined only if the search reaches it, and the findings are the same."""
 
+import sys
+
 import pytest
 
 from pytest_wheelcheck._analysis.code import store, summary
@@ -125,3 +127,14 @@ def test_the_scan_keeps_the_code_of_one_wheel_only(tmp_path):
 def test_a_template_counts_wherever_running_code_names_it(tmp_path, code, subjects):
     path = make_wheel(tmp_path, {"demo/__init__.py": "", "demo/views.py": f"import django\n{code}"})
     assert missing(path) == subjects
+
+
+def test_a_deep_expression_is_read_at_the_end_of_a_long_chain_of_imports(tmp_path):
+    links = {f"demo/link{number}.py": f"from .link{number + 1} import NAME" for number in range(80)}
+    ends = {
+        "demo/use.py": f"{PLACES}from .link0 import NAME\nopen(DATA / NAME)",
+        "demo/link80.py": f"NAME = ('a.json', builder{'.add()' * 280})[0]",
+    }
+    limit = sys.getrecursionlimit()
+    assert missing(make_wheel(tmp_path, FILES | links | ends)) == ["demo/data/a.json"]
+    assert sys.getrecursionlimit() == limit

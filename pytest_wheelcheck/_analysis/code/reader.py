@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+import sys
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from ..._wheel.recent_code import RECENT_CODE
@@ -42,7 +45,9 @@ class SourceReader:
 
     def outline(self, path: str) -> Outline | None:
         """Return the outline of a module whose summary has none, or None if memory or stack runs out."""
-        return self.summary_of_scanned(path, "outline").outline
+        # The caller may be deep in its own recursion, and the outline must not depend on how much stack is left.
+        with _whole_stack():
+            return self.summary_of_scanned(path, "outline").outline
 
     def parse(self, source: bytes) -> Parsed:
         """Parse a module afresh, for an analysis that needs more than its summary."""
@@ -85,3 +90,15 @@ class SourceReader:
 
     def _is_too_large(self, path: str) -> bool:
         return self._wheel.archive.files[path].file_size > _LARGEST_SOURCE
+
+
+@contextmanager
+def _whole_stack() -> Iterator[None]:
+    """Raise the recursion limit by the number of frames that are in use."""
+    limit = sys.getrecursionlimit()
+    frames_in_use = sum(1 for _ in traceback.walk_stack(None))
+    sys.setrecursionlimit(limit + frames_in_use)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
