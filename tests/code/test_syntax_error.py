@@ -52,14 +52,36 @@ def test_the_level_goes_by_who_runs_the_file(tmp_path, path, levels):
         f'SAMPLE = """\n{CONFLICT}"""'.encode(),
         b"# coding: latin-1\nNAME = 'caf\xe9'\n",
         b"\xef\xbb\xbfa = 1\r\nb = 2\r",
-        pytest.param(b"\n\n\na = 1  # caf\xe9\n", marks=COMMENTS_ARE_NOT_DECODED),
+        b"# coding: latin-1\n# caf\xe9\n",
+        "# caf\xe9 \N{REPLACEMENT CHARACTER}\n".encode(),
         b"a = '\\d' is 1\n",
-        pytest.param(b"# caf\xe9\na = 1\n", marks=COMMENTS_ARE_NOT_DECODED),
     ],
 )
 def test_what_some_python_compiles_is_read_in_silence(tmp_path, code, capfd):
     assert list(Wheel(wheel(tmp_path, code)).check()) == []
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
+        (b"# caf\xe9\na = 1\n", 1),
+        (b"\r\n\r\n\r\na = 1  # caf\xe9\r\n", 4),
+        (b"\xef\xbb\xbfa = 1\n#\xe9\n", 2),
+        (b"# coding: utf-8\na = 1\n# caf\xe9\n", 3),
+    ],
+)
+def test_a_comment_that_is_not_utf_8_is_an_error_in_a_wheel_for_python_3_14(tmp_path, code, line):
+    [finding] = Wheel(wheel(tmp_path, code)).check()
+    assert (finding.rule, finding.severity) == ("syntax-error", "error")
+    python = f"3.{max(sys.version_info.minor, 14)}"
+    assert f"demo/__init__.py:{line} does not compile on Python {python}, so `import demo` fails" in finding.message
+
+
+@COMMENTS_ARE_NOT_DECODED
+def test_a_comment_that_is_not_utf_8_hides_nothing_in_a_wheel_for_older_pythons(tmp_path):
+    path = wheel(tmp_path, b"# caf\xe9\nimport demo.lost\n", ">=3.10,<3.14")
+    assert [finding.rule for finding in Wheel(path).check()] == ["missing-module"]
 
 
 def test_a_file_for_python_2_alone_may_be_in_its_syntax(tmp_path):

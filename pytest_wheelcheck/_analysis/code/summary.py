@@ -12,7 +12,15 @@ from .data_files.template_names import NamedFile, static_files_of, templates_of
 from .imports.statements import Import, import_calls, import_statements, references_of
 from .parsing.guards import FirstChoices, Guards
 from .parsing.names import Namespace, namespace_of
-from .parsing.source import Parsed, Unread, misplaced_statement, out_of_resources, parse, parse_as_far_as_imports
+from .parsing.source import (
+    Parsed,
+    Unread,
+    misplaced_statement,
+    out_of_resources,
+    parse,
+    parse_as_far_as_imports,
+    undecodable_comment,
+)
 from .parsing.statement_filter import TextSearch
 from .python_versions import library_use, syntax
 from .python_versions.type_use import TypeUse
@@ -56,6 +64,8 @@ class ModuleSummary(NamedTuple):
     lookups: tuple[Lookup, ...] = ()
     # The imports of the `try` blocks that `Guard.failed_try` refers to.
     first_choices: tuple[FirstChoices, ...] = ()
+    # A comment that makes newer Pythons refuse the module, although the running one reads it.
+    undecodable_comment: Unread | None = None
 
     @property
     def was_parsed(self) -> bool:
@@ -79,12 +89,12 @@ def summarise(source: bytes, kind: SummaryKind = "module", oldest: Python = (2, 
             return ModuleSummary(tuple(import_statements(guards)))
         if kind == "outline":
             return ModuleSummary(outline=outline_of(parsed.tree, TextSearch(parsed.text, guards)))
-        return _summary_of_module(parsed, guards, oldest)
+        return _summary_of_module(source, parsed, guards, oldest)
     except (MemoryError, RecursionError) as error:
         return ModuleSummary(unread=out_of_resources(error))
 
 
-def _summary_of_module(parsed: Parsed, guards: Guards, oldest: Python) -> ModuleSummary:
+def _summary_of_module(source: bytes, parsed: Parsed, guards: Guards, oldest: Python) -> ModuleSummary:
     search = TextSearch(parsed.text, guards)
     syntax_needs = list(syntax.needs_of(search, oldest))
     lazy_lines = {need.line for need in syntax_needs if need.what == syntax.LAZY_IMPORT}
@@ -112,6 +122,7 @@ def _summary_of_module(parsed: Parsed, guards: Guards, oldest: Python) -> Module
         static_files=tuple(static_files_of(search)),
         lookups=tuple(lookups_of(search)),
         first_choices=tuple(guards.first_choices),
+        undecodable_comment=undecodable_comment(source),
     )
 
 

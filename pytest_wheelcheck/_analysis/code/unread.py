@@ -13,6 +13,8 @@ from .python_versions.pythons import LAST_EVALUATED, RUNNING, oldest_installable
 
 # From 3.7 on, when `async` became a keyword, each Python parses all the code that the previous one parses.
 _OLDEST_COMPATIBLE_GRAMMAR = (3, 7)
+# From 3.14.1 on, Python refuses a module that has invalid UTF-8 in a comment.
+_DECODES_COMMENTS = (3, 14)
 
 
 class UnreadModule(NamedTuple):
@@ -29,6 +31,13 @@ class UnreadModule(NamedTuple):
     is_broken: bool
 
     @property
+    def refused_by(self) -> Python:
+        """A version of Python on which a broken module does not compile."""
+        if self.unread.cause == "comment":
+            return min(python for python in self.route.pythons if python >= _DECODES_COMMENTS)
+        return RUNNING
+
+    @property
     def python_to_check_on(self) -> Python | None:
         """The oldest Python that runs the module, if its syntax may be too new for the running one."""
         if self.is_broken or self.unread.cause != "syntax":
@@ -39,17 +48,18 @@ class UnreadModule(NamedTuple):
 def unread_modules(program: Program) -> Iterator[UnreadModule]:
     """Yield the unread modules that users may run. A module is broken if a Python that runs it must reject it."""
     for name, summary in program.summaries.items():
-        if not summary.unread or program.is_shadowed(name):
+        unread = summary.unread or summary.undecodable_comment
+        if not unread or program.is_shadowed(name):
             continue
         routes = _routes_to(program, name)
-        failing = [route for route in routes if _fails(summary.unread, route)]
+        failing = [route for route in routes if _fails(unread, route)]
         if failing:
             route = failing[0]
             if _is_syntax_error_caught(program, name):
                 route = route._replace(exposure=Exposure.UNLIKELY)
-            yield UnreadModule(program.modules[name], summary.unread, route, is_broken=True)
-        elif routes:
-            yield UnreadModule(program.modules[name], summary.unread, routes[0], is_broken=False)
+            yield UnreadModule(program.modules[name], unread, route, is_broken=True)
+        elif routes and not summary.was_parsed:
+            yield UnreadModule(program.modules[name], unread, routes[0], is_broken=False)
 
 
 def _routes_to(program: Program, name: str) -> list[Route]:
@@ -66,6 +76,8 @@ def _fails(unread: Unread, route: Route) -> bool:
     """Return whether the module is certain not to compile on one of the Pythons that run it by this route."""
     if unread.cause == "syntax":
         return any(_OLDEST_COMPATIBLE_GRAMMAR <= python <= RUNNING for python in route.pythons)
+    if unread.cause == "comment":
+        return max(route.pythons) >= _DECODES_COMMENTS
     return unread.cause == "statement"
 
 

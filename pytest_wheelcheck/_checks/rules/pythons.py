@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..._analysis.code.imports.usage import Exposure, Route
 from ..._analysis.code.program import program_of
-from ..._analysis.code.python_versions.pythons import RUNNING, versions_text
+from ..._analysis.code.python_versions.pythons import versions_text
 from ..._analysis.code.python_versions.versions import UnmetNeed, unmet_needs
 from ..._analysis.code.unread import unread_modules
 from ..._analysis.python_classifiers import excluded_pythons
@@ -31,11 +31,13 @@ _MOST_DETAILS = 8
 )
 def syntax_error(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
-    for module, unread, route, is_broken in unread_modules(program):
+    for broken in unread_modules(program):
+        module, unread, route, is_broken = broken
         if not is_broken:
             continue
         place = Location(module.path, unread.line)
-        message = f"{place} does not compile on Python {_version_text(RUNNING)}{_consequence(route)}: {unread.reason}"
+        python = _version_text(broken.refused_by)
+        message = f"{place} does not compile on Python {python}{_consequence(route)}: {unread.reason}"
         severity: Severity = "note" if route.exposure == Exposure.UNLIKELY else "warning"
         if route.exposure >= Exposure.SCRIPT:
             severity = "error"

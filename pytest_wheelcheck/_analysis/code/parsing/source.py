@@ -16,6 +16,7 @@ from .guards import Guards
 Cause = Literal[
     "syntax",  # The running Python rejects the module. A newer one may accept it.
     "statement",  # A statement stands where no Python allows it.
+    "comment",  # A comment is not valid UTF-8. The running Python accepts that, but newer ones do not.
     "limit",  # The module may be sound, but it is beyond what we read.
     "resources",  # This process ran out of memory or stack. Another attempt may succeed.
 ]
@@ -87,9 +88,25 @@ def _is_surely_valid(source: bytes) -> bool:
 
 def _text_of(source: bytes) -> str:
     """Decode a module that parses. Older Pythons do not decode comments, so a comment may have invalid bytes."""
+    return io.TextIOWrapper(io.BytesIO(source), _encoding_of(source), errors="replace").read()
+
+
+def _encoding_of(source: bytes) -> str:
     valid_lines = (line.decode("utf-8", "replace").encode() for line in io.BytesIO(source))
     encoding, _ = tokenize.detect_encoding(lambda: next(valid_lines, b""))
-    return io.TextIOWrapper(io.BytesIO(source), encoding, errors="replace").read()
+    return encoding
+
+
+def undecodable_comment(source: bytes) -> Unread | None:
+    """Return the first place where a module that parses has invalid bytes. That can only be in a comment."""
+    if source.isascii():
+        return None
+    try:
+        source.decode(_encoding_of(source))
+    except UnicodeDecodeError as error:
+        lines_so_far = error.object[: error.start + 1].splitlines()
+        return Unread("comment", "a comment is not valid UTF-8; save the file as UTF-8", len(lines_so_far))
+    return None
 
 
 def out_of_resources(error: MemoryError | RecursionError) -> Unread:

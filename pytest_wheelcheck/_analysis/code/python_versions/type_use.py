@@ -60,9 +60,9 @@ class TypeUse:
         # Classes come first, since the other statements depend on which classes are models and which are plain.
         for own_class, guard, _ in self._guards.of_kind(ast.ClassDef):
             yield from self._of_class(own_class, guard)
-        for function, guard, scope in self._guards.functions:
-            for annotation in self._evaluated_annotations(function):
-                yield from self._of_annotation(annotation, Guarded(function, guard, scope))
+        for definition, guard, scope in self._guards.functions:
+            for annotation in self._evaluated_annotations(definition):
+                yield from self._of_annotation(annotation, Guarded(definition, guard, scope))
         for annotated, guard, scope in self._guards.of_kind(ast.AnnAssign):
             yield from self._of_annotated_assignment(annotated, Guarded(annotated, guard, scope))
         for node, guard, _ in self._guards.outside_functions:
