@@ -159,6 +159,34 @@ def test_a_function_is_doubtful_only_in_a_module_that_minds_the_version(tmp_path
     assert finding.severity == "note"
 
 
+@pytest.mark.parametrize(
+    ("choice", "severity"),
+    [
+        ("new(items) if NEW else items", "note"),
+        ("sys.version_info >= (3, 12) and new(items)", "note"),
+        ("items.removeprefix('a') if sys.version_info >= (3, 9) else items", "note"),
+        ("python or new(items)", "warning"),
+    ],
+)
+def test_a_version_test_counts_in_any_expression(tmp_path, choice, severity):
+    code = "import itertools, sys\nNEW = sys.version_info >= (3, 12)\n"
+    code += f"def new(items):\n    return itertools.batched(items, 2)\ndef pairs(items, python):\n    return {choice}"
+    [finding] = findings(wheel(tmp_path, code, ">=3.9"), FLOOR)
+    assert finding.severity == severity
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from re import I as Loose, M as Lines\nFLAGS = Loose | Lines\nclass Reader:\n    class Lines: ...",
+        f"{POSTPONED}import pydantic\nclass A:\n    class Options(pydantic.BaseModel): ...\n"
+        "class B:\n    class Options:\n        timeout: int | None",
+    ],
+)
+def test_a_class_is_not_taken_for_another_thing_of_its_name(tmp_path, code):
+    assert findings(wheel(tmp_path, code, ">=3.9"), FLOOR) == []
+
+
 def test_the_tags_set_the_floor_too(tmp_path):
     assert findings(wheel(tmp_path, "import tomllib", ">=3.8", tag="cp311-abi3-win_amd64"), FLOOR) == []
     assert findings(wheel(tmp_path, "import zoneinfo", "", tag="cp38-abi3-win_amd64"), FLOOR)

@@ -11,7 +11,6 @@ from support.wheels import findings, make_wheel
 
 RUNNING, NEXT = f"3.{sys.version_info.minor}", f"3.{sys.version_info.minor + 1}"
 CONFLICT = f"{'<' * 7} ours\nRATE = 1\n{'=' * 7}\nRATE = 2\n{'>' * 7} theirs\n"
-COMMENTS_ARE_NOT_DECODED = pytest.mark.skipif(sys.version_info >= (3, 14), reason="newer Pythons refuse such a comment")
 FAULTS = {
     "conflict": (CONFLICT.encode(), 1),
     "python 2": (b"def f():\n    print 'two'\n", 2),
@@ -53,6 +52,7 @@ def test_the_level_goes_by_who_runs_the_file(tmp_path, path, levels):
         b"# coding: latin-1\nNAME = 'caf\xe9'\n",
         b"\xef\xbb\xbfa = 1\r\nb = 2\r",
         b"# coding: latin-1\n# caf\xe9\n",
+        b"\r# coding: latin-1\r# caf\xe9\r",
         "# caf\xe9 \N{REPLACEMENT CHARACTER}\n".encode(),
         b"a = '\\d' is 1\n",
     ],
@@ -74,11 +74,9 @@ def test_what_some_python_compiles_is_read_in_silence(tmp_path, code, capfd):
 def test_a_comment_that_is_not_utf_8_is_an_error_in_a_wheel_for_python_3_14(tmp_path, code, line):
     [finding] = Wheel(wheel(tmp_path, code)).check()
     assert (finding.rule, finding.severity) == ("syntax-error", "error")
-    python = f"3.{max(sys.version_info.minor, 14)}"
-    assert f"demo/__init__.py:{line} does not compile on Python {python}, so `import demo` fails" in finding.message
+    assert f"demo/__init__.py:{line} does not compile on Python 3.14, so `import demo` fails" in finding.message
 
 
-@COMMENTS_ARE_NOT_DECODED
 def test_a_comment_that_is_not_utf_8_hides_nothing_in_a_wheel_for_older_pythons(tmp_path):
     path = wheel(tmp_path, b"# caf\xe9\nimport demo.lost\n", ">=3.10,<3.14")
     assert [finding.rule for finding in Wheel(path).check()] == ["missing-module"]

@@ -24,7 +24,7 @@ from .parsing.source import (
 from .parsing.statement_filter import TextSearch
 from .python_versions import library_use, syntax
 from .python_versions.type_use import TypeUse
-from .python_versions.version_requirement import VersionNeed, first_of_each, with_documentation
+from .python_versions.version_requirement import VersionNeed, first_of_each, has_test_of_python, with_documentation
 from .version_lookups import Lookup, lookups_of
 
 # Which fields of a summary are filled in, besides `unread`.
@@ -47,7 +47,7 @@ class ModuleSummary(NamedTuple):
     namespace: Namespace = Namespace({})
     # The syntax and the parts of the standard library that it uses, and that only some versions of Python have.
     needs: tuple[VersionNeed, ...] = ()
-    # Whether the module has a test of Python's version.
+    # Whether the module has a test of Python's version. It is looked for only if a function needs a newer Python.
     tests_python: bool = False
     has_main_block: bool = False
     # The modules that dictionary values name for loading later, as in `{"csv": "demo.formats.csv:Reader"}`.
@@ -64,7 +64,7 @@ class ModuleSummary(NamedTuple):
     lookups: tuple[Lookup, ...] = ()
     # The imports of the `try` blocks that `Guard.failed_try` refers to.
     first_choices: tuple[FirstChoices, ...] = ()
-    # A comment that makes newer Pythons refuse the module, although the running one reads it.
+    # A comment that makes newer Pythons refuse the module, although older ones compile it.
     undecodable_comment: Unread | None = None
 
     @property
@@ -108,11 +108,12 @@ def _summary_of_module(source: bytes, parsed: Parsed, guards: Guards, oldest: Py
         *library_use.needs_of_uses(search, origins, oldest),
         *TypeUse(search, origins, namespace).needs(),
     ]
+    has_too_new_function = any(need.deferred and need.how == "added" and need.change > oldest for need in needs)
     return ModuleSummary(
         imports=imports,
         namespace=namespace,
         needs=first_of_each(with_documentation(needs, guards)),
-        tests_python=guards.tests_python,
+        tests_python=has_too_new_function and has_test_of_python(guards),
         has_main_block=_has_main_block(search),
         references=tuple(references_of(search)),
         unread=misplaced_statement(parsed.tree, guards),

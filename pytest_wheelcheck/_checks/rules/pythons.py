@@ -31,12 +31,12 @@ _MOST_DETAILS = 8
 )
 def syntax_error(evidence: Evidence) -> Iterator[Problem]:
     program = program_of(evidence.wheel)
-    for broken in unread_modules(program):
-        module, unread, route, is_broken = broken
+    for unread_module in unread_modules(program):
+        module, unread, route, is_broken = unread_module
         if not is_broken:
             continue
         place = Location(module.path, unread.line)
-        python = _version_text(broken.refused_by)
+        python = _version_text(unread_module.refused_by)
         message = f"{place} does not compile on Python {python}{_consequence(route)}: {unread.reason}"
         severity: Severity = "note" if route.exposure == Exposure.UNLIKELY else "warning"
         if route.exposure >= Exposure.SCRIPT:

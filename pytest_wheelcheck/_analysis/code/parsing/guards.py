@@ -109,7 +109,6 @@ class Guards:
     conditions: the module's imports and flags. `conditions.dotted(node)` gives an expression's full dotted name.
     bindings: for each import statement, the names that it binds, as `import_bindings` gives them.
     first_choices: the imports of each `try` block that has imports and an `except` clause.
-    tests_python: whether any test that has been evaluated so far is about Python's version.
     """
 
     def __init__(self, tree: ast.Module) -> None:
@@ -118,7 +117,7 @@ class Guards:
         self.statements: list[Statement] = []
         self.bindings: dict[ast.stmt, list[tuple[str, str]]] = {}
         self.first_choices: list[FirstChoices] = []
-        self.tests_python = False
+        # A test stands in one place, so it is always asked about with the same guard.
         self._branches: dict[ast.expr, tuple[Guard, Guard]] = {}
         # The globals that the module sets to True unconditionally.
         self._set_to_true: set[str] = set()
@@ -208,7 +207,6 @@ class Guards:
         """Group the versions by whether a test holds on them. The key None has those on which that is unknown."""
         if "python" not in topics:
             return {self.conditions.truth(test, NEWEST): EVALUATED}
-        self.tests_python = True
         pythons_by_answer: dict[bool | None, list[Python]] = {}
         for python in EVALUATED:
             pythons_by_answer.setdefault(self.conditions.truth(test, python), []).append(python)

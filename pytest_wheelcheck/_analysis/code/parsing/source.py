@@ -16,13 +16,15 @@ from .guards import Guards
 Cause = Literal[
     "syntax",  # The running Python rejects the module. A newer one may accept it.
     "statement",  # A statement stands where no Python allows it.
-    "comment",  # A comment is not valid UTF-8. The running Python accepts that, but newer ones do not.
+    "comment",  # A comment is not valid UTF-8. Python accepts that before 3.14.1.
     "limit",  # The module may be sound, but it is beyond what we read.
     "resources",  # This process ran out of memory or stack. Another attempt may succeed.
 ]
 
+# No Python has a `__future__` feature of this name. `_is_surely_valid` says why one is needed.
 _UNKNOWN_FEATURE = "stop_after_parsing"
 _TOP_LEVEL_DEFINITION = re.compile(rb"\n(?:class |def |@)")
+_LINE_BREAK = re.compile(rb"\r\n?|\n")
 _ENCODING_COMMENT = re.compile(rb"(?:.*\n)?.*coding[:=]")
 
 
@@ -48,7 +50,7 @@ def parse(source: bytes) -> Parsed:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The parser's warnings about a wheel's code are not for our user's terminal.
         try:
-            return Parsed(ast.parse(source), _text_of(source))
+            return Parsed(_tree_of(source), _text_of(source))
         except SyntaxError as error:
             # A requirement, or another system, may have a codec that this Python lacks.
             cause: Cause = "limit" if error.msg.startswith("unknown encoding") else "syntax"
@@ -57,6 +59,24 @@ def parse(source: bytes) -> Parsed:
             return _unparsed(Unread("syntax", str(error)))
         except (MemoryError, RecursionError) as error:
             return _unparsed(out_of_resources(error))
+
+
+def _tree_of(source: bytes) -> ast.Module:
+    """Parse as Python does before 3.14.1, which allows invalid UTF-8 in comments. A wheel may be for such a Python."""
+    try:
+        return ast.parse(source)
+    except SyntaxError as error:
+        if not error.msg.startswith("Non-UTF-8 code"):
+            raise
+        tree = ast.parse(_as_valid_utf_8(source))
+        is_in_a_string = "\N{REPLACEMENT CHARACTER}" in ast.dump(tree)
+        if is_in_a_string:
+            raise
+        return tree
+
+
+def _as_valid_utf_8(source: bytes) -> bytes:
+    return source.decode("utf-8", "replace").encode()
 
 
 def parse_as_far_as_imports(source: bytes) -> Parsed:
@@ -92,7 +112,9 @@ def _text_of(source: bytes) -> str:
 
 
 def _encoding_of(source: bytes) -> str:
-    valid_lines = (line.decode("utf-8", "replace").encode() for line in io.BytesIO(source))
+    """Return the encoding that a module declares in its first two lines, or else UTF-8."""
+    first_lines = _LINE_BREAK.split(source, maxsplit=2)[:2]
+    valid_lines = (_as_valid_utf_8(line) + b"\n" for line in first_lines)
     encoding, _ = tokenize.detect_encoding(lambda: next(valid_lines, b""))
     return encoding
 

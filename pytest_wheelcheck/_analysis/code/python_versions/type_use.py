@@ -31,6 +31,7 @@ _MODELS = ("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSe
 # This project lets pydantic evaluate `X | Y` and `list[int]` on any version.
 _MODEL_BACKPORT = "eval-type-backport"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_STATEMENTS_WITH_TYPES = frozenset([ast.Assign, ast.AnnAssign, ast.ClassDef, *_FUNCTIONS])
 # The types in these calls are evaluated even inside a function: `isinstance(x, int | str)`, `cast(list[int], x)`.
 _CALLS_WITH_TYPES = (r"is(?:instance|subclass)\([^|\n]*\|", r"cast\([^,\"']*[\[|]")
 
@@ -49,25 +50,29 @@ class TypeUse:
         builtins = {name: f"builtins.{name}" for name in used_builtins}
         self._origins = builtins | origins
         self._is_postponed = self._guards.postpones_annotations
-        # These are the names of the module's own pydantic models.
-        self._models: set[str] = set()
+        # These are the module's own pydantic models, and their names. Another class may have the same name.
+        self._models: set[ast.ClassDef] = set()
+        self._model_names: set[str] = set()
         # These are the module's classes that are known to have no metaclass with its own `__or__`. For them, `A | B` is
         # a union of types and needs Python 3.10.
         self._plain_classes: set[str] = set()
 
     def needs(self) -> Iterator[VersionNeed]:
         """Yield the needs of the module's annotations, aliases and base classes, and of its calls that take a type."""
-        # Classes come first, since the other statements depend on which classes are models and which are plain.
-        for own_class, guard, _ in self._guards.of_kind(ast.ClassDef):
-            yield from self._of_class(own_class, guard)
-        for definition, guard, scope in self._guards.functions:
-            for annotation in self._evaluated_annotations(definition):
-                yield from self._of_annotation(annotation, Guarded(definition, guard, scope))
-        for annotated, guard, scope in self._guards.of_kind(ast.AnnAssign):
-            yield from self._of_annotated_assignment(annotated, Guarded(annotated, guard, scope))
-        for node, guard, _ in self._guards.outside_functions:
+        # The statements are read in source order, since a name stands for a class only after the class is defined.
+        for node, guard, scope in self._guards.statements:
+            if type(node) not in _STATEMENTS_WITH_TYPES:
+                continue
             if type(node) is ast.Assign:
-                yield from self._of_assigned_value(node.value, guard, is_alias=False)
+                if not guard.deferred:
+                    yield from self._of_assigned_value(node.value, guard, is_alias=False)
+            elif isinstance(node, _FUNCTIONS):
+                for annotation in self._evaluated_annotations(node):
+                    yield from self._of_annotation(annotation, Guarded(node, guard, scope))
+            elif type(node) is ast.ClassDef:
+                yield from self._of_class(node, guard)
+            elif type(node) is ast.AnnAssign:
+                yield from self._of_annotated_assignment(node, Guarded(node, guard, scope))
         for call, guard, _ in self._search.nodes_near(*_CALLS_WITH_TYPES):
             match call:
                 case ast.Call(ast.Name("isinstance" | "issubclass"), [_, ast.BinOp() as classes]):
@@ -98,8 +103,9 @@ class TypeUse:
         for base in node.bases:
             yield from self._of_type(base, guard)
             base_name = self._guards.conditions.dotted(base)
-            if base_name in _MODELS or base_name in self._models:
-                self._models.add(node.name)
+            if base_name in _MODELS or base_name in self._model_names:
+                self._models.add(node)
+                self._model_names.add(node.name)
         if not node.keywords and all(map(self._is_plain_base, node.bases)):
             self._plain_classes.add(node.name)
 
@@ -110,7 +116,7 @@ class TypeUse:
             return  # Python never evaluates the annotation of a local variable.
         if not self._is_postponed:
             yield from self._of_annotation(node.annotation, statement)
-        elif isinstance(scope, ast.ClassDef) and scope.name in self._models and _is_field(node):
+        elif scope in self._models and _is_field(node):
             # pydantic evaluates the annotations of a model's fields, even postponed ones.
             for need in self._of_type(node.annotation, guard):
                 yield need._replace(what=f"{need.what} in a pydantic model", backport=_MODEL_BACKPORT)
