@@ -25,6 +25,7 @@ def calls_to_check(arguments):
         growth.lost_files_in_subpackages,
         growth.lost_files_in_packages,
         growth.members_of_an_sdist,
+        growth.projects_in_a_folder,
         growth.fallback_imports,
         growth.methods_that_share_a_path,
         growth.lines_of_a_manifest,

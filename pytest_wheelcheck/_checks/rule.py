@@ -107,15 +107,22 @@ class EarlierRelease(NamedTuple):
     tags: frozenset[Tag]
 
 
+class FolderListing(NamedTuple):
+    """What a folder of wheels has besides the wheels. `other_files` are the names of the files that are no sdists."""
+
+    projects_with_sdist: frozenset[str]
+    other_files: tuple[str, ...]
+
+
 class ReleaseEvidence(NamedTuple):
     """The wheels and sdists of one project that the user gave.
 
-    `folder_has` lists everything in their folder. It is set only if the user gave all the wheels in that folder.
+    `folder` describes their folder. It is set only if the user gave all the wheels in that folder.
     """
 
     wheels: Sequence[WheelFile]
     sdists: Sequence[SdistFile]
-    folder_has: Sequence[str] | None = None
+    folder: FolderListing | None = None
     previous: EarlierRelease | None = None
     is_for_upload: bool = False
     why_absent: Mapping[RuleInput, str] = {}

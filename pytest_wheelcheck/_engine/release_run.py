@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,6 +18,7 @@ from .._text import listing, printable
 from .._wheel.sdistname import SDIST_SUFFIXES
 from .._wheel.wheelfile import WheelFile
 from . import releases
+from .identity import is_readable
 from .inputs import Target
 from .once import Once, attempt
 from .run import Run
@@ -247,7 +249,7 @@ class ReleaseRun:
         The user then gets a report with those findings, instead of the build's error.
         """
         path = Path(target.planned.form.location)
-        if path not in self._inputs.sdists:
+        if target.planned.form.kind != "sdist" or path not in self._inputs.sdists:
             return False
         findings = self.sdist_verdict(self._given_sdist(path)).findings
         errors = {finding.rule for finding in findings if finding.severity == "error"}
@@ -297,11 +299,15 @@ class ReleaseRun:
             return {wheels_under_test[0]: self._skipped_for_one_wheel(checks)}
         if needs_previous(selection.for_releases):
             self._run.fetch_previous()
-        sdist_files = [self._open(path).sdist for path in self._inputs.sdists]
+        sdists_by_project = defaultdict(list)
+        for path in self._inputs.sdists:
+            sdist = self._open(path).sdist
+            sdists_by_project[sdist.name].append(sdist)
+        listings = releases.folder_listings(wheels_under_test)
         outcomes = {}
         for project, wheels in _uploads_by_project(wheels_under_test).items():
-            its_sdists = [file for file in sdist_files if file.name == project]
-            outcomes[wheels[0]] = releases.run_rules(wheels, its_sdists, selection, self._run.request.names)
+            sdists = sdists_by_project[project]
+            outcomes[wheels[0]] = releases.run_rules(wheels, sdists, listings, selection, self._run.request.names)
         return outcomes
 
     def _skipped_for_one_wheel(self, checks: list[str]) -> list[Outcome]:
@@ -323,7 +329,7 @@ class ReleaseRun:
             own_project = None
         else:
             settings = self._given_sdist(path).settings
-            wheels = self._wheels_given
+            wheels = partial(self._wheels_given_with, path)
             own_project = self._inputs.own_project(path)
         under_test = SdistUnderTest(
             path,
@@ -341,13 +347,20 @@ class ReleaseRun:
     def _wheel_of(self, target: Target) -> list[WheelFile]:
         return [self._run.under_test(target).wheel]
 
-    def _wheels_given(self) -> list[WheelFile]:
+    def _wheels_given_with(self, sdist_path: Path) -> list[WheelFile]:
         """Return the wheels to compare a given sdist with. Wheels that we built from it would always agree with it."""
-        wheels = []
+        return self._given_wheels_by_project.get(self.opened[sdist_path].sdist.name, [])
+
+    @cached_property
+    def _given_wheels_by_project(self) -> dict[str, list[WheelFile]]:
+        projects: dict[str, list[WheelFile]] = {}
         for target in self._run.targets():
-            if not target.planned.builds:
-                wheels.append(self._run.under_test(target).wheel)
-        return wheels
+            if target.planned.builds:
+                continue
+            wheel = self._run.under_test(target).wheel
+            if is_readable(wheel):
+                projects.setdefault(wheel.name, []).append(wheel)
+        return projects
 
 
 def verdict_of_failed_build(name: str, failure: BuildFailed) -> Verdict:
@@ -377,7 +390,7 @@ def _require_some_check(verdicts: list[Verdict]) -> None:
     raise WheelcheckError(f"none of the selected checks can run{why}")
 
 
-def _uploads_by_project(wheels_under_test: list[WheelUnderTest]) -> dict[str, list[WheelUnderTest]]:
+def _uploads_by_project(wheels_under_test: Sequence[WheelUnderTest]) -> dict[str, list[WheelUnderTest]]:
     """Group the wheels that were built elsewhere by their project. Wheels that we built are never uploaded."""
     projects: dict[str, list[WheelUnderTest]] = {}
     for under_test in wheels_under_test:

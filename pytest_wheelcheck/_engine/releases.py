@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._analysis.compare.floors import Floor, raised_floors
 from .._analysis.compare.manifest import Ignores
-from .._checks.rule import EarlierRelease, ReleaseEvidence, RuleInput
+from .._checks.rule import EarlierRelease, FolderListing, ReleaseEvidence, RuleInput
 from .._errors import WheelcheckError, hide_expected
 from .._text import count
+from .._wheel.sdistname import project_of_sdist
 from .._wheel.wheelfile import WheelFile
 from . import judge
 from .footprints import cached_footprint
@@ -63,7 +65,11 @@ def fetch_previous(wheels_under_test: Sequence[WheelUnderTest], host: Host) -> N
 
 
 def run_rules(
-    wheels_under_test: Sequence[WheelUnderTest], sdists: Sequence[SdistFile], selection: Selection, options: OptionNames
+    wheels_under_test: Sequence[WheelUnderTest],
+    sdists: Sequence[SdistFile],
+    listings: Mapping[Path, FolderListing],
+    selection: Selection,
+    options: OptionNames,
 ) -> list[Outcome]:
     """Run the release rules on one project's files: its wheels that were built elsewhere, and its sdists."""
     settings = wheels_under_test[0].settings
@@ -73,9 +79,9 @@ def run_rules(
     if settings.previous is not False and needs_previous(selection.for_releases):
         previous = _earlier_release(wheels_under_test)
         why_absent["previous"] = wheels_under_test[0].previous.why_none
-    evidence = ReleaseEvidence(
-        wheels, sdists, _folder_listing(wheels_under_test), previous, settings.profile == "pypi", why_absent
-    )
+    folders = {wheel.path.parent for wheel in wheels}
+    listing = listings.get(folders.pop()) if len(folders) == 1 else None
+    evidence = ReleaseEvidence(wheels, sdists, listing, previous, settings.profile == "pypi", why_absent)
     outcomes = [judge.outcome_of(rule, evidence, settings) for rule in selection.for_releases]
     judge.require_named(wheels[0].name, outcomes, selection)
     return outcomes
@@ -137,17 +143,23 @@ def _earlier_release(wheels_under_test: Sequence[WheelUnderTest]) -> EarlierRele
     return EarlierRelease(newest.version, wheels_under_test[0].previous.tags_of_release(newest))
 
 
-def _folder_listing(wheels_under_test: Sequence[WheelUnderTest]) -> list[str] | None:
-    """Return the filenames in the wheels' folder.
+def folder_listings(wheels_under_test: Sequence[WheelUnderTest]) -> dict[Path, FolderListing]:
+    """List each folder of these wheels, unless it has a wheel that is not among them."""
+    tested_paths = {under_test.wheel.path for under_test in wheels_under_test}
+    listings = {}
+    for folder in {path.parent for path in tested_paths}:
+        untested = [path for path in folder.iterdir() if path not in tested_paths]
+        if not any(path.suffix == ".whl" for path in untested):
+            listings[folder] = _listing_of(sorted(path.name for path in untested))
+    return listings
 
-    Return None if the wheels are in several folders, or if the folder has a wheel that is not under test.
-    """
-    folders = {under_test.wheel.path.parent for under_test in wheels_under_test}
-    if len(folders) > 1:
-        return None
-    files = sorted(folders.pop().iterdir())
-    tested_paths = {peer.wheel.path for peer in wheels_under_test[0].peers()}
-    for path in files:
-        if path.suffix == ".whl" and path not in tested_paths:
-            return None
-    return [path.name for path in files]
+
+def _listing_of(filenames: Sequence[str]) -> FolderListing:
+    projects_with_sdist = set()
+    other_files = []
+    for filename in filenames:
+        if project := project_of_sdist(filename):
+            projects_with_sdist.add(project)
+        else:
+            other_files.append(filename)
+    return FolderListing(frozenset(projects_with_sdist), tuple(other_files))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -294,13 +294,17 @@ class Run:
         needed = {target.id: target for target in (*self.targets(), *projects)}
         return [self.under_test(target).wheel for target in needed.values()]
 
-    def available_wheels(self) -> list[WheelUnderTest]:
+    def available_wheels(self) -> Sequence[WheelUnderTest]:
         """Return the wheels under test, without those that cannot be built or fetched."""
-        available = []
-        for target in self.targets():
-            with suppress(WheelcheckError):  # That wheel's own checks report the error.
-                available.append(self.under_test(target))
-        return available
+
+        def open_wheels() -> Sequence[WheelUnderTest]:
+            available = []
+            for target in self.targets():
+                with suppress(WheelcheckError):  # That wheel's own checks report the error.
+                    available.append(self.under_test(target))
+            return available
+
+        return self._once(("available without", frozenset(self._left_out)), open_wheels)
 
 
 def _first_line(error: Exception) -> str:

@@ -87,6 +87,14 @@ def members_of_an_sdist(folder, number):
     return [folder / "dist", f"--source={project}"]
 
 
+def projects_in_a_folder(folder, number):
+    """One folder has the wheel and the sdist of each of a quarter as many projects, since each takes long to check."""
+    for index in range(number // 4):
+        make_wheel(folder, {f"part{index}/__init__.py": "VALUE = 1\n"}, name=f"part{index}")
+        pack_sdist(folder, name=f"part{index}")
+    return [folder]
+
+
 def fallback_imports(folder, number):
     """A `try` has this many imports, and its handler has as many, of the wheel's own modules and of other projects."""
     tried = "".join(f"    import first{index}\n" for index in range(number))

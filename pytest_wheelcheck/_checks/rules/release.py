@@ -9,7 +9,6 @@ from packaging.tags import Tag
 
 from ..._analysis.compare.served import unserved
 from ..._text import count, listing
-from ..._wheel.sdistname import project_of_sdist
 from ..._wheel.tags import FAMILY_NAMES
 from ..rule import Inconclusive, Problem, ReleaseEvidence, about, about_items, rule
 
@@ -104,10 +103,10 @@ def _no_wheel_for_pythons(targets: list[tuple[str, str]], since: str) -> Problem
     needs=(),
 )
 def sdist_missing(evidence: ReleaseEvidence) -> Iterator[Problem]:
-    if evidence.folder_has is None or evidence.sdists:
+    if evidence.folder is None or evidence.sdists:
         return
     name = evidence.wheels[0].name
-    if not any(project_of_sdist(filename) == name for filename in evidence.folder_has):
+    if name not in evidence.folder.projects_with_sdist:
         yield Problem(f"there is no sdist of {name} beside its wheels")
 
 
@@ -122,11 +121,13 @@ def sdist_missing(evidence: ReleaseEvidence) -> Iterator[Problem]:
     group="pypi",
 )
 def upload_stray_file(evidence: ReleaseEvidence) -> Iterator[Problem]:
-    uploadable = (".whl", ".tar.gz", ".asc", ".attestation")
+    if evidence.folder is None:
+        return
+    uploadable = (".tar.gz", ".asc", ".attestation")
     strays = []
-    for name in evidence.folder_has or ():
+    for name in evidence.folder.other_files:
         if name.startswith("."):
             continue  # The shell's dist/* leaves out hidden files.
-        if not (name.endswith(uploadable) or project_of_sdist(name)):
+        if not name.endswith(uploadable):
             strays.append(name)
     yield from about(strays, "`twine upload` would stop at")
