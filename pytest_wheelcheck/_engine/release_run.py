@@ -2,44 +2,25 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from .._checks.rules.log import log_build_failed
-from .._checks.rules.sdist import sdist_build_input_missing, sdist_corrupt
-from .._checks.rules.sdist_versions import unsafe_path
 from .._errors import BuildFailed, WheelcheckError, hide_expected
 from .._finding import Finding
-from .._settings import Settings
-from .._text import listing, printable
-from .._wheel.sdistname import SDIST_SUFFIXES
 from .._wheel.wheelfile import WheelFile
 from . import releases
-from .identity import is_readable
 from .inputs import Target
 from .once import Once, attempt
 from .run import Run
+from .sdist_run import SdistRun
 from .selection import Selection, expand, needs_previous
 from .unused import FileOutcomes, rules_with_exceptions, unused_exceptions
 from .verdict import Outcome, Overview, Verdict
 from .wheel_under_test import WheelUnderTest
 
-if TYPE_CHECKING:
-    from .sdists import SdistUnderTest
-
 __tracebackhide__ = hide_expected
-
-
-class SdistTarget(NamedTuple):
-    """An sdist to check. Either `file` is an sdist that the user gave, or `target` is a wheel whose build makes one."""
-
-    id: str
-    settings: Settings
-    file: Path | None = None
-    target: Target | None = None
 
 
 class ReleaseRun:
@@ -49,7 +30,7 @@ class ReleaseRun:
     """
 
     def __init__(self, run: Run) -> None:
-        self.opened: dict[Path, SdistUnderTest] = {}
+        self.sdists = SdistRun(run)
         self._run = run
         self._inputs = run.inputs
         self._once = Once()
@@ -65,11 +46,11 @@ class ReleaseRun:
         A failed build raises. With `despite_failed_builds` and several wheels, it gets a verdict at the end instead.
         """
         self._refuse_bad_request()
-        unbuildable = [target for target in self._run.targets() if self._is_unbuildable_sdist(target)]
+        unbuildable = [target for target in self._run.targets() if self.sdists.is_unbuildable(target)]
         self._run.leave_out(unbuildable)
         failures = self._leave_out_failed_builds() if despite_failed_builds else []
         verdicts = self._wheel_verdicts()
-        verdicts += [self.sdist_verdict(sdist) for sdist in self.sdist_targets()]
+        verdicts += [self.sdists.verdict(sdist) for sdist in self.sdists.targets()]
         _require_some_check([*verdicts, *failures])
         # If a build failed, do not report unused entries of `accept` and `per-file-ignores`. They may be meant for the
         # wheel that could not be built.
@@ -81,7 +62,7 @@ class ReleaseRun:
     def _unused_exceptions_in(self, verdicts: list[Verdict]) -> Outcome:
         """Run `unused-exception` on the verdicts of all the wheels, followed by those of all the sdists."""
         all_settings = [self._run.under_test(target).settings for target in self._run.targets()]
-        all_settings += [sdist.settings for sdist in self.sdist_targets()]
+        all_settings += [sdist.settings for sdist in self.sdists.targets()]
         files = []
         for settings, verdict in zip(all_settings, verdicts, strict=True):
             files.append(FileOutcomes(settings, verdict.outcomes))
@@ -90,7 +71,7 @@ class ReleaseRun:
     def settings_files(self) -> list[Path]:
         """Return, for each of the `verdicts`, the settings file to which its `accept` entries belong."""
         files = [self._inputs.file_to_edit(_project_of(target)) for target in self._run.targets()]
-        for sdist in self.sdist_targets():
+        for sdist in self.sdists.targets():
             if sdist.file:
                 project = self._inputs.own_project(sdist.file)
             else:
@@ -116,8 +97,8 @@ class ReleaseRun:
             files.append(FileOutcomes(run.under_test(target).settings, outcomes))
         for under_test, outcomes in self.release_outcomes().items():
             files.append(FileOutcomes(under_test.settings, outcomes))
-        for sdist in self.sdist_targets():
-            files.append(FileOutcomes(sdist.settings, self.sdist_verdict(sdist).outcomes))
+        for sdist in self.sdists.targets():
+            files.append(FileOutcomes(sdist.settings, self.sdists.verdict(sdist).outcomes))
         return unused_exceptions(files)
 
     def _rules_with_exceptions(self) -> set[str]:
@@ -147,51 +128,6 @@ class ReleaseRun:
         """Return the outcomes of the release rules for each project, keyed by the project's first wheel."""
         return self._once("release", self._judge_releases)
 
-    def sdist_targets(self) -> list[SdistTarget]:
-        """Return the sdists under test. Nothing is built, so pytest can call this during collection."""
-        sdist_targets = [self._given_sdist(path) for path in self._inputs.sdists]
-        for target in self._run.targets():
-            if target.planned.has_sdist and Path(target.planned.form.location) not in self._inputs.sdists:
-                built = SdistTarget(target.planned.name, target.settings.for_tags(()), target=target)
-                if self.sdist_checks(built):
-                    sdist_targets.append(built)
-        return sdist_targets
-
-    def sdist_checks(self, sdist: SdistTarget) -> list[str]:
-        return [rule.name for rule in self._run.choose(sdist.settings).for_sdists]
-
-    def sdist_verdict(self, sdist: SdistTarget) -> Verdict:
-        from . import sdists
-
-        def run_rules() -> Verdict:
-            selection = self._run.choose(sdist.settings)
-            if sdist.target is None:
-                assert sdist.file
-                return sdists.run_rules(self._open(sdist.file), selection)
-            is_by_product = sdist.target.planned.form.kind == "project" or self._inputs.tox_checkout is not None
-            return sdists.run_rules(self.sdist_for(sdist.target), selection, is_by_product=is_by_product)
-
-        key = ("sdist of", sdist.target.id) if sdist.target else sdist.file
-        return self._once(key, run_rules)
-
-    def sdist_for(self, target: Target) -> SdistUnderTest:
-        """Return the sdist that belongs to a wheel under test.
-
-        If the wheel is built from an sdist that the user or tox supplied, that is the sdist. If wheelcheck builds the
-        project, it is the sdist of that build. Otherwise it is looked for, by name and version, among the sdists on the
-        command line and in the wheel's folder.
-        """
-        form = target.planned.form
-        if form.kind == "sdist":
-            tox_checkout = self._inputs.tox_checkout
-            return self._open(Path(form.location), tox_checkout, built_for=target if tox_checkout else None)
-        under_test = self._run.under_test(target)
-        if target.planned.builds:
-            path = self._run.built_sdist(under_test)
-            return self._open(path, under_test.origin.checkout, built_for=target)
-        beside = sorted(under_test.wheel.path.parent.iterdir()) if form.kind == "wheel" else []
-        return self._open(_sdist_of(under_test.wheel, [*self._inputs.sdists, *beside]), under_test.origin.checkout)
-
     def verdict_of_failure(self, failure: BuildFailed) -> Verdict:
         """Return a failed build as a verdict, so that JSON and the other machine-readable formats can report it."""
         name = "the previous release"
@@ -220,9 +156,6 @@ class ReleaseRun:
         self._run.leave_out(failed_targets)
         return verdicts
 
-    def _given_sdist(self, path: Path) -> SdistTarget:
-        return SdistTarget(printable(path.name), self._inputs.settings_for_file(path).for_tags(()), file=path)
-
     def _refuse_bad_request(self) -> None:
         """Raise for a mistake in the options now, so that the user does not wait for a long build first."""
         request = self._run.request
@@ -235,34 +168,13 @@ class ReleaseRun:
 
     def _require_sdist_for_named_rules(self) -> None:
         """Raise if the user selected a rule by name that applies only to sdists, and there is no sdist."""
-        if self.sdist_targets():
+        if self.sdists.targets():
             return
         selection = self.selection
         for_wheels = {rule.name for rule in (*selection.rules, *selection.running)}
         for rule in selection.for_sdists:
             if rule.name in selection.named and rule.name not in for_wheels:
                 raise WheelcheckError(f"cannot run {rule.name}: there is no sdist among the files")
-
-    def _is_unbuildable_sdist(self, target: Target) -> bool:
-        """Return whether the target is a given sdist that cannot be built, and whose findings explain why.
-
-        The user then gets a report with those findings, instead of the build's error.
-        """
-        path = Path(target.planned.form.location)
-        if target.planned.form.kind != "sdist" or path not in self._inputs.sdists:
-            return False
-        findings = self.sdist_verdict(self._given_sdist(path)).findings
-        errors = {finding.rule for finding in findings if finding.severity == "error"}
-        if errors & {sdist_corrupt.name, unsafe_path.name}:
-            return True
-        try:
-            self._run.under_test(target)
-        except BuildFailed as error:
-            if sdist_build_input_missing.name not in errors:
-                raise
-            self._run.host.remark(printable(f"the build of {path.name} failed; its log is {error.log_path}"))
-            return True
-        return False
 
     def _wheel_verdicts(self) -> list[Verdict]:
         """Return each wheel's verdict. The outcomes of a project's release rules are added to its first wheel."""
@@ -299,14 +211,11 @@ class ReleaseRun:
             return {wheels_under_test[0]: self._skipped_for_one_wheel(checks)}
         if needs_previous(selection.for_releases):
             self._run.fetch_previous()
-        sdists_by_project = defaultdict(list)
-        for path in self._inputs.sdists:
-            sdist = self._open(path).sdist
-            sdists_by_project[sdist.name].append(sdist)
+        sdists_by_project = self.sdists.given_by_project()
         listings = releases.folder_listings(wheels_under_test)
         outcomes = {}
         for project, wheels in _uploads_by_project(wheels_under_test).items():
-            sdists = sdists_by_project[project]
+            sdists = sdists_by_project.get(project, [])
             outcomes[wheels[0]] = releases.run_rules(wheels, sdists, listings, selection, self._run.request.names)
         return outcomes
 
@@ -315,52 +224,6 @@ class ReleaseRun:
         if named := self.selection.named.intersection(checks):
             raise WheelcheckError(f"cannot run {min(named)}: {reason}")
         return [Outcome(name, not_checked=reason, is_of_release=True) for name in checks]
-
-    def _open(self, path: Path, checkout: Path | None = None, built_for: Target | None = None) -> SdistUnderTest:
-        """Open an sdist once. `built_for` is the wheel target that it was built for, or None if the user gave it."""
-        from .sdists import SdistUnderTest
-
-        if path in self.opened:
-            return self.opened[path]
-        wheels: Callable[[], list[WheelFile]]
-        if built_for:
-            settings = built_for.settings.for_tags(())
-            wheels = partial(self._wheel_of, built_for)
-            own_project = None
-        else:
-            settings = self._given_sdist(path).settings
-            wheels = partial(self._wheels_given_with, path)
-            own_project = self._inputs.own_project(path)
-        under_test = SdistUnderTest(
-            path,
-            settings,
-            self._run.request.names,
-            checkout,
-            wheels,
-            own_project=own_project,
-            built_from_it=built_for is not None,
-            earlier_releases=self._run.earlier_releases,
-        )
-        self.opened[path] = under_test
-        return under_test
-
-    def _wheel_of(self, target: Target) -> list[WheelFile]:
-        return [self._run.under_test(target).wheel]
-
-    def _wheels_given_with(self, sdist_path: Path) -> list[WheelFile]:
-        """Return the wheels to compare a given sdist with. Wheels that we built from it would always agree with it."""
-        return self._given_wheels_by_project.get(self.opened[sdist_path].sdist.name, [])
-
-    @cached_property
-    def _given_wheels_by_project(self) -> dict[str, list[WheelFile]]:
-        projects: dict[str, list[WheelFile]] = {}
-        for target in self._run.targets():
-            if target.planned.builds:
-                continue
-            wheel = self._run.under_test(target).wheel
-            if is_readable(wheel):
-                projects.setdefault(wheel.name, []).append(wheel)
-        return projects
 
 
 def verdict_of_failed_build(name: str, failure: BuildFailed) -> Verdict:
@@ -397,21 +260,3 @@ def _uploads_by_project(wheels_under_test: Sequence[WheelUnderTest]) -> dict[str
         if under_test.wheel.parsed_name and not under_test.origin.was_built:
             projects.setdefault(under_test.wheel.name, []).append(under_test)
     return projects
-
-
-def _sdist_of(wheel: WheelFile, paths: list[Path]) -> Path:
-    """Return the sdist among `paths` that has the wheel's name and version, or raise."""
-    from .._wheel.sdistfile import SdistFile
-
-    files = [SdistFile(path) for path in paths if path.name.endswith(SDIST_SUFFIXES)]
-    for file in files:
-        if (file.name, file.version) == (wheel.name, wheel.version):
-            return file.path
-    filenames = dict.fromkeys(file.filename for file in files)
-    others = f", only {listing(filenames)}" if filenames else ""
-    raise WheelcheckError(
-        printable(
-            f"there is no sdist of {wheel.name} {wheel.version} beside {wheel.filename}{others}; build one with "
-            "`wheelcheck build --sdist`, or let wheelcheck build the project"
-        )
-    )

@@ -1,4 +1,4 @@
-"""The run behind pytest and the command: its wheels, and the checks on each. release_run.py adds the sdists."""
+"""The run behind pytest and the command: its wheels, and the checks on each. sdist_run.py adds the sdists."""
 
 from __future__ import annotations
 

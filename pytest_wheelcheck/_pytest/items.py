@@ -14,7 +14,7 @@ from .._checks import expectations
 from .._checks.rules.settings import unused_exception
 from .._engine.inputs import Target
 from .._engine.judge import UNREADABLE
-from .._engine.release_run import SdistTarget
+from .._engine.sdist_run import SdistTarget
 from .._engine.selection import RUNNING
 from .._engine.verdict import Excused, Outcome, Verdict, ignored_rules
 from .._errors import WheelcheckError, hide_expected
@@ -75,11 +75,11 @@ class Checks(pytest.Collector):
             yield ReleaseCheck.from_parent(self, name=check, plugin_run=self._plugin_run, check=check)
 
     def _sdist_checks(self) -> Iterator[Check]:
-        release_run = self._plugin_run.release_run
-        sdists = release_run.sdist_targets()
+        sdist_run = self._plugin_run.release_run.sdists
+        sdists = sdist_run.targets()
         for sdist in sdists:
             label = "sdist" if len(sdists) == 1 else sdist.id
-            for check in release_run.sdist_checks(sdist):
+            for check in sdist_run.checks(sdist):
                 yield SdistCheck.from_parent(
                     self, name=f"{check}[{label}]", plugin_run=self._plugin_run, check=check, sdist=sdist
                 )
@@ -178,10 +178,10 @@ class SdistCheck(Check):
 
     def setup(self) -> None:
         with PublicErrors():
-            self.plugin_run.release_run.sdist_verdict(self.sdist)
+            self.plugin_run.release_run.sdists.verdict(self.sdist)
 
     def runtest(self) -> None:
-        verdict = self.plugin_run.release_run.sdist_verdict(self.sdist)
+        verdict = self.plugin_run.release_run.sdists.verdict(self.sdist)
         [outcome] = [outcome for outcome in verdict.outcomes if outcome.name == self.check]
         items = (item for item in self.session.items if isinstance(item, SdistCheck))
         chosen = [item.check for item in items if item.sdist is self.sdist]

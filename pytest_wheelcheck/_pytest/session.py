@@ -72,7 +72,7 @@ class PluginRun:
 
     def sdist(self, target: Target | None) -> Sdist:
         with PublicErrors():
-            return sdist_of(self.release_run.sdist_for(target or self._only_target(per_release=True)))
+            return sdist_of(self.release_run.sdists.for_wheel(target or self._only_target(per_release=True)))
 
     def log(self, target: Target | None) -> BuildLog:
         """Return the value of the `build_log` fixture. If the build failed, return its log instead of raising."""
@@ -156,7 +156,7 @@ class PluginRun:
         return self.wheel(item.callspec.params.get(_TARGET) if hasattr(item, "callspec") else None)
 
     def _opened_files(self) -> list[WheelUnderTest | SdistUnderTest]:
-        return [*self.run.opened, *self.release_run.opened.values()]
+        return [*self.run.opened, *self.release_run.sdists.opened.values()]
 
     def _only_target(self, *, per_release: bool = False) -> Target:
         """Return the only wheel under test, or raise if there are several.

@@ -25,8 +25,8 @@ from ..._wheel.sdistfile import SdistFile
 from ..._wheel.wheelfile import WheelFile
 from .. import sdists
 from ..inputs import Target
-from ..release_run import ReleaseRun
 from ..run import Run
+from ..sdist_run import SdistRun
 from ..verdict import Verdict, all_findings
 from .metadata import misspelt_classifiers, objections_to_metadata
 
@@ -142,7 +142,7 @@ def _examine_build(run: Run, target: Target) -> CheckedBuild:
         run.remove_environments()
     if not target.planned.has_sdist:
         return CheckedBuild([verdict], wheel, None)
-    under_test = ReleaseRun(run).sdist_for(target)
+    under_test = SdistRun(run).for_wheel(target)
     return CheckedBuild([verdict, *_judge_sdist(run, under_test)], wheel, under_test.sdist)
 
 
