@@ -164,12 +164,17 @@ def test_a_function_is_doubtful_only_in_a_module_that_minds_the_version(tmp_path
     [
         ("new(items) if NEW else items", "note"),
         ("sys.version_info >= (3, 12) and new(items)", "note"),
-        ("items.removeprefix('a') if sys.version_info >= (3, 9) else items", "note"),
+        ("new(items) if PY312 else items", "note"),
+        ("items if not PY312 else new(items)", "note"),
+        ("new(items) if sys.version_info[:2] in ((3, 12), (3, 13)) else items", "note"),
+        ("new(items) if sys.version_info >= (3, 13) else items", "note"),
+        ("new(items) if sys.version_info >= (3, 11) else items", "warning"),
+        ("str if sys.version_info[0] >= 3 and items else bytes", "warning"),
         ("python or new(items)", "warning"),
     ],
 )
-def test_a_version_test_counts_in_any_expression(tmp_path, choice, severity):
-    code = "import itertools, sys\nNEW = sys.version_info >= (3, 12)\n"
+def test_a_version_test_counts_in_any_expression_if_it_can_guard_the_function(tmp_path, choice, severity):
+    code = "import itertools, sys\nfrom compat import PY312\nNEW = sys.version_info >= (3, 12)\n"
     code += f"def new(items):\n    return itertools.batched(items, 2)\ndef pairs(items, python):\n    return {choice}"
     [finding] = findings(wheel(tmp_path, code, ">=3.9"), FLOOR)
     assert finding.severity == severity
@@ -181,10 +186,28 @@ def test_a_version_test_counts_in_any_expression(tmp_path, choice, severity):
         "from re import I as Loose, M as Lines\nFLAGS = Loose | Lines\nclass Reader:\n    class Lines: ...",
         f"{POSTPONED}import pydantic\nclass A:\n    class Options(pydantic.BaseModel): ...\n"
         "class B:\n    class Options:\n        timeout: int | None",
+        "from re import I as Loose, M as Lines\nclass Reader:\n    class Lines: ...\nFLAGS = Loose | Lines",
+        "from re import I as Loose, M as Lines\ndef read():\n    class Lines: ...\nFLAGS = Loose | Lines",
+        f"{POSTPONED}import pydantic\nclass A:\n    class Options(pydantic.BaseModel): ...\n"
+        "class Options: ...\nclass B(Options):\n    timeout: int | None",
     ],
 )
 def test_a_class_is_not_taken_for_another_thing_of_its_name(tmp_path, code):
     assert findings(wheel(tmp_path, code, ">=3.9"), FLOOR) == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "class Row: ...\nclass Reader:\n    class Line: ...\n    Item = Line | Row",
+        "class Row: ...\nclass Reader:\n    Item = Row | Row",
+        f"{POSTPONED}import pydantic\nclass Base(pydantic.BaseModel): ...\n"
+        "class Client:\n    class Options(Base):\n        timeout: int | None",
+    ],
+)
+def test_a_class_is_known_in_its_own_scope_and_a_global_one_in_all(tmp_path, code):
+    [finding] = findings(wheel(tmp_path, code, ">=3.9"), FLOOR)
+    assert "`X | Y` of types" in finding.message
 
 
 def test_the_tags_set_the_floor_too(tmp_path):

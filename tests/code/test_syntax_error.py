@@ -77,8 +77,11 @@ def test_a_comment_that_is_not_utf_8_is_an_error_in_a_wheel_for_python_3_14(tmp_
     assert f"demo/__init__.py:{line} does not compile on Python 3.14, so `import demo` fails" in finding.message
 
 
-def test_a_comment_that_is_not_utf_8_hides_nothing_in_a_wheel_for_older_pythons(tmp_path):
-    path = wheel(tmp_path, b"# caf\xe9\nimport demo.lost\n", ">=3.10,<3.14")
+@pytest.mark.parametrize(
+    "rest", [b"", b"UNKNOWN = '\\ufffd'", b"MASK = 0x" + b"f" * 5000], ids=["bare", "escape", "number"]
+)
+def test_a_comment_that_is_not_utf_8_hides_nothing_in_a_wheel_for_older_pythons(tmp_path, rest):
+    path = wheel(tmp_path, b"# caf\xe9\nimport demo.lost\n" + rest, ">=3.10,<3.14")
     assert [finding.rule for finding in Wheel(path).check()] == ["missing-module"]
 
 

@@ -24,7 +24,8 @@ from .parsing.source import (
 from .parsing.statement_filter import TextSearch
 from .python_versions import library_use, syntax
 from .python_versions.type_use import TypeUse
-from .python_versions.version_requirement import VersionNeed, first_of_each, has_test_of_python, with_documentation
+from .python_versions.version_requirement import VersionNeed, first_of_each, with_documentation
+from .python_versions.version_tests import newest_python_tested
 from .version_lookups import Lookup, lookups_of
 
 # Which fields of a summary are filled in, besides `unread`.
@@ -47,8 +48,8 @@ class ModuleSummary(NamedTuple):
     namespace: Namespace = Namespace({})
     # The syntax and the parts of the standard library that it uses, and that only some versions of Python have.
     needs: tuple[VersionNeed, ...] = ()
-    # Whether the module has a test of Python's version. It is looked for only if a function needs a newer Python.
-    tests_python: bool = False
+    # The newest version of Python that the module tests for. It is looked for only if a function needs a newer Python.
+    newest_python_tested: Python | None = None
     has_main_block: bool = False
     # The modules that dictionary values name for loading later, as in `{"csv": "demo.formats.csv:Reader"}`.
     references: tuple[Import, ...] = ()
@@ -113,7 +114,7 @@ def _summary_of_module(source: bytes, parsed: Parsed, guards: Guards, oldest: Py
         imports=imports,
         namespace=namespace,
         needs=first_of_each(with_documentation(needs, guards)),
-        tests_python=has_too_new_function and has_test_of_python(guards),
+        newest_python_tested=newest_python_tested(guards) if has_too_new_function else None,
         has_main_block=_has_main_block(search),
         references=tuple(references_of(search)),
         unread=misplaced_statement(parsed.tree, guards),

@@ -122,7 +122,7 @@ class Conditions:
                 name = node.id
                 suggested = _topics_of_name(name, self.origins.get(name, name))
                 # A parameter called `has_header` looks like a flag such as `HAS_YAML`, but it is not one.
-                if "environment" in suggested and self._is_parameter(node):
+                if "environment" in suggested and self.is_parameter(node):
                     continue
                 topics |= suggested
                 if name in self._flags and name not in followed:
@@ -151,7 +151,7 @@ class Conditions:
             topics.discard("version")  # The version in the test is Python's, and not a library's.
         return topics
 
-    def _is_parameter(self, node: ast.Name) -> bool:
+    def is_parameter(self, node: ast.Name) -> bool:
         while self._functions_to_index:
             function = self._functions_to_index.pop()
             for parameter in (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs):

@@ -69,10 +69,15 @@ def _tree_of(source: bytes) -> ast.Module:
         if not error.msg.startswith("Non-UTF-8 code"):
             raise
         tree = ast.parse(_as_valid_utf_8(source))
-        is_in_a_string = "\N{REPLACEMENT CHARACTER}" in ast.dump(tree)
+        tree_without_invalid_bytes = ast.parse(source.decode("utf-8", "ignore").encode())
+        is_in_a_string = _constants_of(tree) != _constants_of(tree_without_invalid_bytes)
         if is_in_a_string:
             raise
         return tree
+
+
+def _constants_of(tree: ast.Module) -> list[object]:
+    return [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
 
 
 def _as_valid_utf_8(source: bytes) -> bytes:

@@ -9,12 +9,13 @@ from functools import cache
 from ...._text import count
 from ...._wheel.pythons import Python
 from ..parsing.conditions import last_name
-from ..parsing.guards import Guard, Guarded
+from ..parsing.guards import Guard, Guarded, Scope
 from ..parsing.names import Namespace
 from ..parsing.nodes import FunctionNode, arguments_of
 from ..parsing.statement_filter import TextSearch
 from .forward_references import ForwardReferences
 from .library_use import standard_name
+from .own_classes import OwnClasses
 from .pythons import KNOWN
 from .standard import library
 from .version_requirement import VersionNeed
@@ -27,7 +28,6 @@ _GENERIC_RECORDS_SINCE = (3, 11)
 # `class Pair(NamedTuple, Generic[T])` works from Python 3.11 on, and so does a generic TypedDict. This is the first
 # version on which each raises TypeError. Still older versions ignore the `Generic` base.
 _REFUSES_GENERIC_FROM = {"typing.TypedDict": (3, 8), "typing.NamedTuple": (3, 9)}
-_MODELS = ("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "sqlmodel.SQLModel")
 # This project lets pydantic evaluate `X | Y` and `list[int]` on any version.
 _MODEL_BACKPORT = "eval-type-backport"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -50,12 +50,7 @@ class TypeUse:
         builtins = {name: f"builtins.{name}" for name in used_builtins}
         self._origins = builtins | origins
         self._is_postponed = self._guards.postpones_annotations
-        # These are the module's own pydantic models, and their names. Another class may have the same name.
-        self._models: set[ast.ClassDef] = set()
-        self._model_names: set[str] = set()
-        # These are the module's classes that are known to have no metaclass with its own `__or__`. For them, `A | B` is
-        # a union of types and needs Python 3.10.
-        self._plain_classes: set[str] = set()
+        self._classes = OwnClasses(self._guards, self._origins)
 
     def needs(self) -> Iterator[VersionNeed]:
         """Yield the needs of the module's annotations, aliases and base classes, and of its calls that take a type."""
@@ -65,12 +60,13 @@ class TypeUse:
                 continue
             if type(node) is ast.Assign:
                 if not guard.deferred:
-                    yield from self._of_assigned_value(node.value, guard, is_alias=False)
+                    yield from self._of_assigned_value(node.value, guard, scope, is_alias=False)
             elif isinstance(node, _FUNCTIONS):
                 for annotation in self._evaluated_annotations(node):
                     yield from self._of_annotation(annotation, Guarded(node, guard, scope))
             elif type(node) is ast.ClassDef:
                 yield from self._of_class(node, guard)
+                self._classes.add(node, scope)
             elif type(node) is ast.AnnAssign:
                 yield from self._of_annotated_assignment(node, Guarded(node, guard, scope))
         for call, guard, _ in self._search.nodes_near(*_CALLS_WITH_TYPES):
@@ -95,19 +91,10 @@ class TypeUse:
         return annotations
 
     def _of_class(self, node: ast.ClassDef, guard: Guard) -> Iterator[VersionNeed]:
-        """Yield a `VersionNeed` for each newer feature in a class's bases, as in `class Rows(list[int])`.
-
-        This also adds the class to `_models` or `_plain_classes` if it belongs there.
-        """
+        """Yield a `VersionNeed` for each newer feature in a class's bases, as in `class Rows(list[int])`."""
         yield from self._of_generic_record(node, guard)
         for base in node.bases:
             yield from self._of_type(base, guard)
-            base_name = self._guards.conditions.dotted(base)
-            if base_name in _MODELS or base_name in self._model_names:
-                self._models.add(node)
-                self._model_names.add(node.name)
-        if not node.keywords and all(map(self._is_plain_base, node.bases)):
-            self._plain_classes.add(node.name)
 
     def _of_annotated_assignment(self, node: ast.AnnAssign, statement: Guarded) -> Iterator[VersionNeed]:
         """Yield a `VersionNeed` for each newer typing feature that `name: annotation = value` evaluates."""
@@ -116,20 +103,23 @@ class TypeUse:
             return  # Python never evaluates the annotation of a local variable.
         if not self._is_postponed:
             yield from self._of_annotation(node.annotation, statement)
-        elif scope in self._models and _is_field(node):
+        elif self._classes.is_model(scope) and _is_field(node):
             # pydantic evaluates the annotations of a model's fields, even postponed ones.
             for need in self._of_type(node.annotation, guard):
                 yield need._replace(what=f"{need.what} in a pydantic model", backport=_MODEL_BACKPORT)
         if node.value and not guard.deferred:
-            yield from self._of_assigned_value(node.value, guard, is_alias=last_name(node.annotation) == "TypeAlias")
+            is_alias = last_name(node.annotation) == "TypeAlias"
+            yield from self._of_assigned_value(node.value, guard, scope, is_alias=is_alias)
 
-    def _of_assigned_value(self, value: ast.expr, guard: Guard, *, is_alias: bool) -> Iterator[VersionNeed]:
+    def _of_assigned_value(
+        self, value: ast.expr, guard: Guard, scope: Scope, *, is_alias: bool
+    ) -> Iterator[VersionNeed]:
         """Yield a `VersionNeed` for each newer typing feature in an assigned value, as in `Row = list[int]`.
 
         `is_alias` means that the variable is annotated as `TypeAlias`, so the value is certain to be a type.
         """
         for candidate in _possible_types_in(value):
-            if self._is_surely_type(candidate) or (is_alias and candidate is value):
+            if self._is_surely_type(candidate, scope) or (is_alias and candidate is value):
                 yield from self._of_type(candidate, guard)
 
     def _of_annotation(self, annotation: ast.expr, statement: Guarded) -> Iterator[VersionNeed]:
@@ -165,11 +155,6 @@ class TypeUse:
             return False
         return any(origin.partition(".")[0] == "typer" for origin in self._guards.conditions.origins.values())
 
-    def _is_plain_base(self, base: ast.expr) -> bool:
-        """Return whether a base class is known to have no metaclass that gives `|` another meaning."""
-        name = self._guards.conditions.dotted(base)
-        return name in _MODELS or name in self._plain_classes or bool(standard_name(base, self._origins))
-
     def _of_type(self, expression: ast.expr, guard: Guard) -> Iterator[VersionNeed]:
         """Yield a `VersionNeed` for each `X | Y` or newer subscript, such as `list[int]`, in an evaluated type."""
         queue = [expression]
@@ -197,27 +182,27 @@ class TypeUse:
         if since := library().type_counts.get((name, type_count)):
             yield from _type_error_before(since, f"`{name}[...]` with {count(type_count, 'type')}", node, guard)
 
-    def _is_surely_type(self, node: ast.expr) -> bool:
+    def _is_surely_type(self, node: ast.expr, scope: Scope) -> bool:
         """Return whether an expression outside an annotation is a type. `a | b` may join sets, and `a[b]` may index."""
         match node:
             case ast.BinOp(left, ast.BitOr(), right):
                 # If either operand is a type, the `|` makes a union. The right operand is tried first to avoid deep
                 # recursion, since `a | b | c` is parsed as `(a | b) | c`.
                 for operand in (right, left):
-                    if self._is_surely_type(operand) or self._is_plain_type(operand):
+                    if self._is_surely_type(operand, scope) or self._is_plain_type(operand, scope):
                         return True
             case ast.Subscript(value, index) if not isinstance(index, (ast.Constant, ast.Slice)):
                 name = standard_name(value, self._origins)
                 return name in library().subscripts or name.startswith("typing.")
         return False
 
-    def _is_plain_type(self, node: ast.expr) -> bool:
+    def _is_plain_type(self, node: ast.expr, scope: Scope) -> bool:
         """Return whether an expression is `None`, a builtin type, or one of the module's plain classes."""
         if isinstance(node, ast.Constant):
             return node.value is None
         if not isinstance(node, ast.Name):
             return False
-        return node.id in self._plain_classes or self._origins.get(node.id, "").startswith("builtins.")
+        return self._classes.names_plain_class(node.id, scope) or self._origins.get(node.id, "").startswith("builtins.")
 
 
 @cache

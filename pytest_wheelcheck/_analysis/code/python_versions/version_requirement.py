@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from ...._wheel.pythons import Python
-from ..parsing.guards import Guard, Guarded, Guards
-from .pythons import EVALUATED, Pythons
+from ..parsing.guards import Guard, Guards
+from .pythons import Pythons
 
 
 class VersionNeed(NamedTuple):
@@ -74,24 +74,6 @@ def _documented_lines(guards: Guards, python: Python) -> set[int]:
         if mention.search(ast.get_docstring(function, clean=False) or ""):
             lines.update(range(function.lineno, (function.end_lineno or function.lineno) + 1))
     return lines
-
-
-def has_test_of_python(guards: Guards) -> bool:
-    """Return whether a module tests Python's version. This may walk every expression, which is slow.
-
-    A conditional expression, an `and` or an `or` counts only if the version is known to decide it.
-    """
-    for _, guard, _ in guards.statements:
-        if "python" in guard.conditions or _skips_some_pythons(guard):
-            return True
-    for statement in guards.statements:
-        if any(_skips_some_pythons(guard) for _, guard in guards.expressions(Guarded(*statement))):
-            return True
-    return False
-
-
-def _skips_some_pythons(guard: Guard) -> bool:
-    return bool(guard.skipped_on) and guard.skipped_on != EVALUATED
 
 
 def first_of_each(needs: Iterable[VersionNeed]) -> tuple[VersionNeed, ...]:

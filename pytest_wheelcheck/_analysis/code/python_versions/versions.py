@@ -76,8 +76,9 @@ def _highest_exposure(program: Program, module: str, need: VersionNeed) -> Expos
     if not need.deferred:
         return Exposure.IMPORT
     # The code is in a function, which may never be called on a Python that lacks the feature. That is assumed if the
-    # module tests Python's version, or if the function's docstring names the required version. It is also assumed for a
-    # removed feature: it was deprecated for years, so a function that still uses it is rarely called.
-    if summary.tests_python or need.is_documented or need.how == "removed":
+    # module tests for the required version or a later one, or if the function's docstring names that version. It is
+    # also assumed for a removed feature: it was deprecated for years, so a function that still uses it is seldom run.
+    may_be_guarded = summary.newest_python_tested is not None and summary.newest_python_tested >= need.change
+    if may_be_guarded or need.is_documented or need.how == "removed":
         return Exposure.UNLIKELY
     return Exposure.LIKELY
